@@ -1,0 +1,1 @@
+"""The index, retrieval and voices."""

@@ -1,0 +1,1 @@
+"""The stance of passages toward a statement."""

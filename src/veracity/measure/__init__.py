@@ -1,0 +1,1 @@
+"""Metrics and calibration: arithmetic with no model in it."""

@@ -1,0 +1,1 @@
+"""Neural models behind small interfaces. Device, precision and batching live here only."""

@@ -1,0 +1,21 @@
+"""Errors whose message is written for the user and shown without a traceback."""
+
+
+class VeracityError(Exception):
+    """Something the user can understand and mend."""
+
+
+class InputError(VeracityError):
+    """A path, file, row, option or index that cannot be used."""
+
+
+class ModelError(VeracityError):
+    """A model that cannot be loaded or reached, so that no row can be processed."""
+
+
+class ReplyError(VeracityError):
+    """A language model gave no usable reply to one prompt."""
+
+
+class SourceError(VeracityError):
+    """An evidence source failed, which is not the same as finding nothing."""

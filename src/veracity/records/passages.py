@@ -1,0 +1,39 @@
+"""Evidence, and where it comes from."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
+
+PAGE_BREAK = "\f"
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A verbatim span of a document. A whole document is the passage that starts at 0."""
+
+    text: str
+    title: str = ""
+    document: str | None = None  # its id; None where the origin is unknown
+    start: int = 0  # in characters from the start of the document's text
+    page: int | None = None  # on which the passage starts, in a document that has pages
+    url: str | None = None
+    site: str | None = None
+    date: datetime.date | None = None  # of publication
+    retrieved_at: datetime.datetime | None = None  # from a live source
+
+    def part(self, start: int, end: int) -> Self:
+        """The passage for `text[start:end]`, with its position in the document."""
+        page = None if self.page is None else self.page + self.text.count(PAGE_BREAK, 0, start)
+        return replace(self, text=self.text[start:end], start=self.start + start, page=page)
+
+
+class Source(Protocol):
+    """Somewhere to look for evidence."""
+
+    @property
+    def version(self) -> str:
+        """Names the source, and changes when its contents do."""
+
+    def search(self, queries: Sequence[str], limit: int) -> list[list[Passage]]:
+        """For each query, at most `limit` passages, best first. Raises SourceError when it cannot look."""

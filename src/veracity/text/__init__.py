@@ -1,0 +1,1 @@
+"""Sentences, words and language: the text handling that retrieval and the judge share."""
