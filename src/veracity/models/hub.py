@@ -1,0 +1,54 @@
+"""Finding a model's files: in a folder, in the local cache, or on Hugging Face."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from veracity.records.errors import ModelError, VeracityError
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong while loading a model into one message."""
+    try:
+        yield
+    except VeracityError:
+        raise
+    except Exception as error:  # the hub, the HTTP client, tokenizers and safetensors share no base class
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
+        raise ModelError(
+            f"Could not load the model {name}. Check its name and, if it has not been downloaded yet, "
+            f"your connection to huggingface.co. ({cause})"
+        ) from error
+
+
+def model_file(name: str, file: str) -> Path:
+    """A file of the model. One that is cached costs no request."""
+    if Path(name).is_dir():
+        return Path(name) / file
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    with loading(name):
+        cached = try_to_load_from_cache(name, file)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
+
+
+def model_version(name: str) -> str:
+    """The model's name with the commit that is in use."""
+    return name if Path(name).is_dir() else f"{name}@{model_file(name, 'config.json').parent.name[:12]}"
+
+
+def from_pretrained(loader: Any, name: str, **options: Any) -> Any:
+    """`loader.from_pretrained`, for a class of the transformers library: quiet, and with no request once cached."""
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    with loading(name):
+        try:
+            return loader.from_pretrained(name, local_files_only=True, trust_remote_code=False, **options)
+        except (OSError, ValueError):
+            return loader.from_pretrained(name, trust_remote_code=False, **options)
