@@ -1,0 +1,52 @@
+"""Opening a user's file, gzipped or not, so that whatever is wrong with it becomes one clear message."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from veracity.records.errors import InputError
+
+_SAMPLE = 200_000  # bytes from which the encoding is recognised
+
+
+def ending(path: Path) -> str:
+    """What the name says the file holds: ".csv" for "Claims.CSV.gz"."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def require_file(path: Path) -> None:
+    if not path.is_file():
+        problem = "is a folder, not a file" if path.is_dir() else "is not a file" if path.exists() else "does not exist"
+        raise InputError(f"{path} {problem}.")
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[io.BufferedIOBase]:
+    require_file(path)
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            yield stream
+    except (OSError, EOFError, zlib.error, UnicodeError) as error:
+        raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Bytes that do not fit the encoding become lone surrogates, so that `cell_text` can fail their row alone."""
+    import chardet
+
+    with open_bytes(path) as stream:
+        encoding = chardet.detect(stream.read(_SAMPLE), prefer_superset=False)["encoding"]
+        if encoding is None:
+            raise InputError(f"{path} is not a text file.")
+        stream.seek(0)
+        yield io.TextIOWrapper(stream, "utf-8" if encoding == "ascii" else encoding, "surrogateescape")  # type: ignore[type-var]
+
+
+def read_bytes(path: Path) -> bytes:
+    with open_bytes(path) as stream:
+        return stream.read()

@@ -1,0 +1,184 @@
+"""CSV files and workbooks: finding the table among the cells that people save."""
+
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from veracity.formats.cells import CONTINUED, EXACT_NUMBERS, undo_defuse
+from veracity.formats.columns import plain_name
+from veracity.formats.files import open_text, read_bytes
+from veracity.records.errors import InputError
+from veracity.records.rows import Row
+
+Cells = list[Any]  # None for an empty cell, and none of those at the end
+
+_TOP = 50  # rows among which the header is sought
+_ONE_COLUMN = "\x1f"  # a separator that text does not hold
+_SEPARATORS = (",", "\t", ";", "|")
+_NUMBER = re.compile(r"[\d.,:/ -]+")
+
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
+
+
+def csv_rows(path: Path, expected: Collection[str]) -> Iterator[Row | str]:
+    """Each row, or what is wrong with it."""
+    with open_text(path) as stream:
+        top = list(islice(stream, 4 * _TOP))
+        separator = _separator(top, expected)
+        yield from _named(_split(chain(top, stream), separator), expected, path, ragged=False)
+
+
+def workbook_rows(path: Path, expected: Collection[str]) -> Iterator[Row | str]:
+    """The rows of the sheet that has an expected column, or else of the largest."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        sheets = [
+            book.get_sheet_by_name(sheet.name)
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
+    except CalamineError as error:
+        raise InputError(f"{path} cannot be read as a workbook: {error}.") from error
+
+    def grid(sheet: Any) -> Iterator[Cells]:
+        return filter(None, (_trimmed([_sheet_value(cell) for cell in row]) for row in sheet.iter_rows()))
+
+    sheets = [sheet for sheet in sheets if sheet.height]
+    fitting = [sheet for sheet in sheets if _header(list(islice(grid(sheet), _TOP)), expected)[1]]
+    if len(fitting) > 1:
+        names = ", ".join(repr(sheet.name) for sheet in fitting)
+        raise InputError(f"{path} has several sheets that could be the table: {names}. Save each as its own file.")
+    if sheets:
+        sheet = max(fitting or sheets, key=lambda sheet: sheet.height * sheet.width)
+        yield from map(_rejoined, _named(grid(sheet), expected, path, ragged=True))
+
+
+def _sheet_value(cell: Any) -> Any:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < EXACT_NUMBERS:
+        return int(cell)
+    return None if isinstance(cell, str) and not cell.strip() else cell
+
+
+def _rejoined(row: Row | str) -> Row | str:
+    if isinstance(row, dict):
+        for name in [name for name in row if name + CONTINUED.format(1) in row]:
+            pieces = [row[name]]
+            while (column := name + CONTINUED.format(len(pieces))) in row:
+                pieces.append(row.pop(column))
+            if any(pieces[1:]):
+                row[name] = "".join(str(piece or "") for piece in pieces)
+    return row
+
+
+def _trimmed(cells: Cells) -> Cells:
+    while cells and cells[-1] is None:
+        cells.pop()
+    return cells
+
+
+def _separator(top: list[str], expected: Collection[str]) -> str:
+    """The one that reveals an expected column, or else splits the header and most rows alike."""
+
+    def fit(separator: str) -> tuple[bool, bool, int, int]:
+        rows = [cells for cells in islice(_split(top, separator), _TOP) if isinstance(cells, list)]
+        if not rows:
+            return False, False, 0, 0
+        at, named = _header(rows, expected)
+        width = len(rows[at])
+        splits = separator != _ONE_COLUMN and separator in "".join(top) and width > 1
+        return named, splits, sum(len(cells) == width for cells in rows[at:]), width
+
+    return max((_ONE_COLUMN, *_SEPARATORS), key=fit)
+
+
+def _split(source: Iterable[str], separator: str) -> Iterator[Cells | str]:
+    """The cells of each row that has any. After a stray quote, the lines that it swallowed are read again."""
+    numbered = enumerate(source, 1)
+    taken: list[tuple[int, str]] = []
+    again: deque[tuple[int, str]] = deque()
+
+    def lines() -> Iterator[str]:
+        while line := again.popleft() if again else next(numbered, None):
+            taken.append(line)
+            yield line[1].rstrip(" \n") + "\n" if line[1].endswith(" \n") and line[1].rstrip()[-1:] == '"' else line[1]
+
+    reader = None
+    while True:
+        reader = reader or csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
+        taken.clear()
+        try:
+            cells = next(reader, None)
+        except csv.Error:
+            (number, line), reader = taken[0], None
+            again.extendleft(reversed(taken[1:]))
+            if separator not in ("\t", _ONE_COLUMN):
+                yield f"Line {number} has a quotation mark that is not closed, or not doubled inside a quoted cell."
+                continue
+            cells = line.rstrip("\n").split(separator)  # such files are often written with no quoting at all
+        if cells is None:
+            return
+        if filled := _trimmed([undo_defuse(cell) if cell.strip() else None for cell in cells]):
+            yield filled
+
+
+def _header(rows: Sequence[Cells], expected: Collection[str]) -> tuple[int, bool]:
+    """Which row is the header, and whether it has an expected name."""
+    if not rows:
+        return 0, False
+    filled = [sum(cell is not None for cell in cells) for cells in rows]
+    wanted = {plain_name(name) for name in expected}
+    usual = max(Counter(filled).items(), key=lambda pair: (pair[1], pair[0]))[0]
+    first_full = next(at for at, count in enumerate(filled) if count >= usual)
+
+    def is_header(at: int) -> bool:
+        names = [(column, cell) for column, cell in enumerate(rows[at]) if cell is not None]
+        hits = [(column, cell) for column, cell in names if len(str(cell)) < 200 and plain_name(str(cell)) in wanted]
+        if not hits or at <= first_full:
+            return bool(hits)
+        # Further down, "text" may be a mere value: one that stands beside numbers, or comes again in its column.
+        repeated = any(
+            cells[column : column + 1] == [cell] for column, cell in hits for cells in rows[:at] + rows[at + 1 :]
+        )  # type: ignore[operator]
+        return not repeated and not any(_NUMBER.fullmatch(str(cell)) for _, cell in names)
+
+    if named := [at for at in range(min(len(rows), first_full + 10)) if is_header(at)]:
+        return max(named, key=filled.__getitem__), True
+    return first_full, False
+
+
+def _named(grid: Iterator[Cells | str], expected: Collection[str], path: Path, *, ragged: bool) -> Iterator[Row | str]:
+    top = list(islice(grid, _TOP))
+    readable = [at for at, cells in enumerate(top) if isinstance(cells, list)]
+    if not readable:
+        if top:
+            raise InputError(f"{path} has no header. {top[0]}")
+        return
+    at = readable[_header([list(top[at]) for at in readable], expected)[0]]
+    names = _column_names(list(top[at]), expected, path)
+    for cells in chain(top[at + 1 :], grid):
+        if isinstance(cells, str):
+            yield cells
+        elif len(cells) > len(names) and not ragged:
+            yield (
+                f"The row that starts {cells[0]!r:.40} has {len(cells)} cells, but the header has {len(names)}. "
+                "Put quotes around text that holds the separator."
+            )
+        else:
+            yield dict(zip(names, cells + [None] * (len(names) - len(cells)), strict=False))
+
+
+def _column_names(header: Cells, expected: Collection[str], path: Path) -> list[str]:
+    names: dict[str, None] = {}
+    for number, cell in enumerate(header, 1):
+        name = f"column {number}" if cell is None else str(cell).strip()
+        if name in names and plain_name(name) in map(plain_name, expected):
+            raise InputError(f"{path} has two columns named {name!r}. Rename one.")
+        names[f"{name} (column {number})" if name in names else name] = None
+    return list(names)

@@ -1,0 +1,61 @@
+"""JSON Lines, a JSON array, or indented objects one after another, whichever ending the file has."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+from veracity.formats.files import open_text
+from veracity.records.errors import InputError
+from veracity.records.rows import Row
+
+_CHUNK = 1 << 16
+_SPREAD = re.compile(r"\s*(\[|\{[^\S\n]*\n)")  # how a file starts whose values do not keep to a line each
+_BETWEEN = re.compile(r"[\s,]*")
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def json_rows(path: Path) -> Iterator[Row | str]:
+    """Each row, or what is wrong with it."""
+    with open_text(path) as stream:
+        spread = _SPREAD.match(stream.read(_CHUNK))
+        stream.seek(0)
+        yield from map(_row, _spread_values(stream, path)) if spread else _lines(stream)
+
+
+def _row(value: Any) -> Row | str:
+    return value if isinstance(value, dict) else f"Expected an object with named fields, but found {value!r:.40}."
+
+
+def _lines(stream: TextIO) -> Iterator[Row | str]:
+    for number, line in enumerate(stream, 1):
+        if not line.isspace():
+            try:
+                yield _row(_DECODER.decode(line))
+            except (ValueError, RecursionError) as error:
+                yield f"Line {number} is not valid JSON: {getattr(error, 'msg', error)}."
+
+
+def _spread_values(stream: TextIO, path: Path) -> Iterator[Any]:
+    text = stream.read(_CHUNK)
+    in_array = text.lstrip().startswith("[")
+    at, line = text.index("[") + 1 if in_array else 0, 1
+    while True:
+        at = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
+        if in_array and text.startswith("]", at):
+            in_array, at = False, at + 1
+            continue
+        try:
+            value, at = _DECODER.raw_decode(text, at)
+        except (ValueError, RecursionError) as error:
+            # Doubling what is held keeps the time linear, however long one value is.
+            if more := stream.read(max(_CHUNK, len(text) - at)):
+                text, at, line = text[at:] + more, 0, line + text.count("\n", 0, at)
+            elif at == len(text) and not in_array:
+                return
+            else:
+                line += getattr(error, "lineno", 1) - 1
+                raise InputError(f"{path} is not valid JSON at line {line}: {getattr(error, 'msg', error)}.") from None
+        else:
+            yield value
