@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from veracity.formats import prose
-from veracity.formats.dates import AmbiguousDateError, day_comes_first
+from veracity.formats.dates import AmbiguousDateError, day_comes_first, read_date
 from veracity.formats.files import ending, require_file
 from veracity.formats.passages import DOCUMENT_ROLES, passage_from, passage_of
 from veracity.formats.tables import TABLE_ENDINGS, read_roles
@@ -77,11 +77,16 @@ def _single(path: Path, name: str) -> Iterator[Passage | Failure]:
         raise
     except Exception as error:  # each library fails in its own ways on a damaged or locked file
         raise InputError(f"{path} cannot be read as a {kind} file: {error}") from error
-    document = passage_of(fields, name)
+    document = passage_of(fields | {"date": None}, name)
     scanned = ", ".join(map(str, fields.get("scanned", ())))
     if not document.text.strip():
         raise InputError(f"{path} has no text." + " It is a scan: run OCR on it first." * bool(scanned))
-    yield replace(document, page=1) if kind == ".pdf" else document
+    try:
+        date = read_date(fields.get("date"))
+    except InputError as error:
+        date = None
+        yield Failure(name, f"{path} was read without its date. {error}")
+    yield replace(document, text=document.text.rstrip(), date=date, page=1 if kind == ".pdf" else None)
     if scanned:
         yield Failure(name, f"These pages of {path} are pictures with no text, and were not read: {scanned}.")
 

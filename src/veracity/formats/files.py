@@ -40,7 +40,9 @@ def open_text(path: Path) -> Iterator[TextIO]:
     import chardet
 
     with open_bytes(path) as stream:
-        encoding = chardet.detect(stream.read(_SAMPLE), prefer_superset=False)["encoding"]
+        encoding = chardet.detect(
+            stream.read(_SAMPLE), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=False
+        )["encoding"]
         if encoding is None:
             raise InputError(f"{path} is not a text file.")
         stream.seek(0)

@@ -20,6 +20,7 @@ Cells = list[Any]  # None for an empty cell, and none of those at the end
 _TOP = 50  # rows among which the header is sought
 _ONE_COLUMN = "\x1f"  # a separator that text does not hold
 _SEPARATORS = (",", "\t", ";", "|")
+_SPACE_AFTER_QUOTE = re.compile(r"""(?<=[^",;\t|])((?:"")*") +$""")
 _NUMBER = re.compile(r"[\d.,:/ -]+")
 
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
@@ -86,14 +87,14 @@ def _trimmed(cells: Cells) -> Cells:
 def _separator(top: list[str], expected: Collection[str]) -> str:
     """The one that reveals an expected column, or else splits the header and most rows alike."""
 
-    def fit(separator: str) -> tuple[bool, bool, int, int]:
+    def fit(separator: str) -> tuple[int, ...]:
         rows = [cells for cells in islice(_split(top, separator), _TOP) if isinstance(cells, list)]
         if not rows:
-            return False, False, 0, 0
+            return ()
         at, named = _header(rows, expected)
         width = len(rows[at])
-        splits = separator != _ONE_COLUMN and separator in "".join(top) and width > 1
-        return named, splits, sum(len(cells) == width for cells in rows[at:]), width
+        clean = not any(other in (cell or "") for cell in rows[at] for other in _SEPARATORS)
+        return named, width > 1, clean, sum(len(cells) == width for cells in rows[at:]), width
 
     return max((_ONE_COLUMN, *_SEPARATORS), key=fit)
 
@@ -107,7 +108,7 @@ def _split(source: Iterable[str], separator: str) -> Iterator[Cells | str]:
     def lines() -> Iterator[str]:
         while line := again.popleft() if again else next(numbered, None):
             taken.append(line)
-            yield line[1].rstrip(" \n") + "\n" if line[1].endswith(" \n") and line[1].rstrip()[-1:] == '"' else line[1]
+            yield _SPACE_AFTER_QUOTE.sub(r"\1", line[1]) if line[1].endswith(" \n") else line[1]
 
     reader = None
     while True:
@@ -135,7 +136,8 @@ def _header(rows: Sequence[Cells], expected: Collection[str]) -> tuple[int, bool
     filled = [sum(cell is not None for cell in cells) for cells in rows]
     wanted = {plain_name(name) for name in expected}
     usual = max(Counter(filled).items(), key=lambda pair: (pair[1], pair[0]))[0]
-    first_full = next(at for at, count in enumerate(filled) if count >= usual)
+    # pandas leaves the first column, its index, without a name.
+    first_full = next(at for at, count in enumerate(filled) if count + (rows[at][0] is None and count > 1) >= usual)
 
     def is_header(at: int) -> bool:
         names = [(column, cell) for column, cell in enumerate(rows[at]) if cell is not None]
@@ -143,9 +145,8 @@ def _header(rows: Sequence[Cells], expected: Collection[str]) -> tuple[int, bool
         if not hits or at <= first_full:
             return bool(hits)
         # Further down, "text" may be a mere value: one that stands beside numbers, or comes again in its column.
-        repeated = any(
-            cells[column : column + 1] == [cell] for column, cell in hits for cells in rows[:at] + rows[at + 1 :]
-        )  # type: ignore[operator]
+        others = (*rows[:at], *rows[at + 1 :])
+        repeated = any(cells[column : column + 1] == [cell] for column, cell in hits for cells in others)
         return not repeated and not any(_NUMBER.fullmatch(str(cell)) for _, cell in names)
 
     if named := [at for at in range(min(len(rows), first_full + 10)) if is_header(at)]:

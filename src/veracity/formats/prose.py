@@ -77,8 +77,7 @@ def docx(path: Path) -> Row:
     from docx import Document
 
     document = Document(io.BytesIO(read_bytes(path)))
-    styles = (paragraph for paragraph in document.paragraphs[:10] if paragraph.style is not None)
-    heading = next((p.text for p in styles if p.style and p.style.name in ("Title", "Heading 1")), "")
+    heading = next((p.text for p in document.paragraphs[:10] if p.style and p.style.name in ("Title", "Heading 1")), "")
     return {"text": "\n\n".join(_blocks(document.element.body)), "title": heading or document.core_properties.title}
 
 
