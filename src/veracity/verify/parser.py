@@ -59,7 +59,7 @@ class _Parser:
         self.steps: dict[str, Question | Verify] = {}
         self.mentions = 0
 
-    def program(self) -> Program:
+    def program(self) -> Program:  # noqa: RET503
         while self._more():
             call = self._take(_CALL) or self._expected('a step such as fact_1 = Verify("...")')
             variable, function, closer = (call[1] or "").lower(), call[2].lower(), _CLOSERS[call[3]]

@@ -1,0 +1,101 @@
+"""Language models, on this machine or on a server, behind one interface."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple
+from typing import Protocol, TypeVar
+
+from veracity.models.prompts import Decoding, Prompt
+from veracity.models.replies import ReplyCache, reply_key
+from veracity.records.errors import ReplyError
+
+__all__ = ["LanguageModel", "Prompt", "language_model"]
+
+T = TypeVar("T")
+
+
+class LanguageModel(Protocol):
+    """A prompt that fails gives a ReplyError in its place; ModelError is raised when no prompt can succeed."""
+
+    @property
+    def version(self) -> str: ...
+
+    def complete(
+        self,
+        prompts: Sequence[Prompt],
+        *,
+        max_tokens: int,
+        temperature: float = 0,
+        sample: int = 0,
+        stop: str | None = None,
+    ) -> list[str | ReplyError]:
+        """A reply to each prompt. It ends with the first match of the regular expression `stop`, if there is one.
+
+        Each value of `sample` is another draw. A reply that `max_tokens` cuts short is a ReplyError.
+        """
+
+    def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float] | ReplyError]:
+        """For each prompt, which must itself ask for one of the options, their probabilities, which add up to 1."""
+
+
+class _Backend(Protocol):
+    """Gives each reply, with the position of its prompt, as soon as it is there."""
+
+    version: str
+
+    def complete(self, prompts: Sequence[Prompt], decoding: Decoding) -> Iterable[tuple[int, str | ReplyError]]: ...
+
+    def choose(
+        self, prompts: Sequence[Prompt], options: Sequence[str]
+    ) -> Iterable[tuple[int, list[float] | ReplyError]]: ...
+
+
+def language_model(name: str, url: str | None = None) -> LanguageModel:
+    """The model `name` on the OpenAI-compatible server at `url`, or else the Hugging Face model of that name."""
+    if url is not None:
+        from veracity.models.server_language import ServerModel
+
+        return _Cached(ServerModel(name, url))
+    from veracity.models.local_language import local_model
+
+    return _Cached(local_model(name))
+
+
+class _Cached:
+    def __init__(self, backend: _Backend) -> None:
+        self._backend = backend
+        self.version = backend.version
+
+    def complete(
+        self,
+        prompts: Sequence[Prompt],
+        *,
+        max_tokens: int,
+        temperature: float = 0,
+        sample: int = 0,
+        stop: str | None = None,
+    ) -> list[str | ReplyError]:
+        decoding = Decoding(max_tokens, float(temperature), sample, stop)
+        return self._ask(prompts, ["complete", astuple(decoding)], lambda new: self._backend.complete(new, decoding))
+
+    def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float] | ReplyError]:
+        distinct = {option.strip().casefold() for option in options} - {""}
+        if not options or len(distinct) < len(options):
+            raise ValueError("The options must be distinct and not empty.")
+        return self._ask(prompts, ["choose", list(options)], lambda new: self._backend.choose(new, options))
+
+    def _ask(
+        self,
+        prompts: Sequence[Prompt],
+        settings: object,
+        ask: Callable[[list[Prompt]], Iterable[tuple[int, T | ReplyError]]],
+    ) -> list[T | ReplyError]:
+        keys = [reply_key(self.version, settings, astuple(prompt)) for prompt in prompts]
+        with ReplyCache() as cache:
+            replies = cache.find(keys)
+            new = {key: prompt for key, prompt in zip(keys, prompts, strict=True) if key not in replies}
+            new_keys = list(new)
+            for at, reply in ask(list(new.values())):
+                replies[new_keys[at]] = reply
+                if not isinstance(reply, ReplyError):
+                    cache.keep(new_keys[at], reply)
+        return [replies[key] for key in keys]
