@@ -1,0 +1,181 @@
+"""Results as a person reads them: in the terminal, and as a page."""
+
+import datetime
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from veracity.records.rows import Row
+
+
+class _Label(NamedTuple):
+    symbol: str
+    word: str
+    colour: str
+
+
+_LABELS = {
+    "supported": _Label("✓", "Supported", "green"),
+    "refuted": _Label("✗", "Refuted", "red"),
+    "conflicting": _Label("±", "Conflicting", "yellow"),
+    "not_enough_evidence": _Label("?", "Not enough evidence", "blue"),
+    "failure": _Label("!", "Failed", "magenta"),
+    "supports": _Label("✓", "Supports", "green"),
+    "refutes": _Label("✗", "Refutes", "red"),
+    "neutral": _Label("·", "Neutral", "default"),
+}
+_STEP_KINDS = {"question": "Ask", "verify": "Verify", "predict": "Combine"}
+_CLOSED_BOOK = "Closed book: this rests on a language model's own knowledge, and on no source."
+# Control codes, marks that reorder the text around them, and halves of surrogate pairs, which cannot be written.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_WEB_LINK = re.compile(r"https?://\S+", re.IGNORECASE)
+
+
+def show_check(console: Console, row: Row) -> None:
+    """Prints the result for one claim, or why there is none."""
+    heading = [_text(row["claim"], "bold")] if row.get("claim") else []
+    if "failure" in row:
+        console.print(*heading, _labelled("failure") + _text(f"  {row['id']}: {row['failure']}"), Text(), sep="\n")
+        return
+    parts: list[RenderableType] = [
+        *heading,
+        _labelled(row["verdict"]) + Text(f"  {_percent(row['confidence'])} confidence"),
+        _text(row["explanation"]),
+    ]
+    if row["setting"] == "closed_book":
+        parts.append(Text(_CLOSED_BOOK, "yellow"))
+    steps = _shown_steps(row)
+    for number, step in enumerate(steps, 1):
+        parts += [Text(), _hanging(Text(f"{number}."), _step_view(step, row))]
+    parts += [_text(note, "italic") for note in _loose_notes(row)]
+    parts += [Padding(_quote_view(quote), (1, 0, 0, 0)) for quote in _loose_quotes(row)]
+    if row["votes"]:
+        parts += [Text(), Text("Votes", "bold")]
+    for number, vote in enumerate(row["votes"], 1):
+        outcome = _labelled(vote["verdict"]) if vote["verdict"] else _text(f"Left out: {vote['problem']}")
+        program = [_text(line, "dim") for line in vote["program"].splitlines()]
+        parts.append(_hanging(Text(f"{number}."), Group(outcome, *program)))
+    console.print(Group(*parts, Text()))
+
+
+def checks_html(rows: Iterable[Row]) -> Iterator[str]:
+    """A page that needs no other file, in pieces, reading each row only when its turn comes."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("veracity.cli"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: _printable(value) if type(value) is str else value,
+    )
+    return environment.get_template("checks.html").generate(
+        rows=rows,
+        labels=_LABELS,
+        step_kinds=_STEP_KINDS,
+        closed_book=_CLOSED_BOOK,
+        percent=_percent,
+        origin=_origin,
+        is_web_link=_WEB_LINK.fullmatch,
+        shown_steps=_shown_steps,
+        loose_notes=_loose_notes,
+        loose_quotes=_loose_quotes,
+        variable=_variable,
+    )
+
+
+def _shown_steps(row: Row) -> list[Row]:
+    """None for a program that only verifies the claim as it stands, where steps would repeat the verdict."""
+    working = [step for step in row["steps"] if step["kind"] != "predict"]
+    plain = len(working) == 1 and working[0]["kind"] == "verify" and working[0]["result"] == row["verdict"]
+    return [] if plain and working[0]["text"].strip(" .") == row["claim"].strip(" .") else row["steps"]
+
+
+def _loose_notes(row: Row) -> list[str]:
+    return [] if _shown_steps(row) else [step["note"] for step in row["steps"] if step["note"]]
+
+
+def _loose_quotes(row: Row) -> list[Row]:
+    """The quotes that no shown step holds, those that decided the verdict first."""
+    seen = [quote for step in _shown_steps(row) for quote in step["evidence"]]
+    loose: list[Row] = []
+    for quote in [*row["evidence"], *(quote for step in row["steps"] for quote in step["evidence"])]:
+        if quote not in seen and quote not in loose:
+            loose.append(quote)
+    return loose
+
+
+def _variable(step: Row, row: Row) -> str | None:
+    """The step's name, if a shown expression uses it."""
+    used = (re.findall(r"\w+", other["text"]) for other in row["steps"] if other["kind"] == "predict")
+    return step["variable"] if any(step["variable"] in names for names in used) else None
+
+
+def _origin(quote: Row) -> list[str]:
+    """Where a quote is from, apart from its link."""
+    names = (quote["title"], quote["document"], None if quote["url"] else quote["site"])
+    parts = [name for name in dict.fromkeys(names) if name and name != quote["url"]]
+    if quote["page"] is not None:
+        parts.append(f"page {quote['page']}")
+    if quote["date"]:
+        parts.append(quote["date"])
+    if quote["retrieved_at"]:
+        parts.append(f"retrieved {datetime.datetime.fromisoformat(quote['retrieved_at']):%Y-%m-%d %H:%M %Z}".strip())
+    return parts
+
+
+def _percent(confidence: float) -> str:
+    # Rounding must not turn "very likely" into "certain".
+    return ">99%" if 0.995 <= confidence < 1 else f"{confidence:.0%}"
+
+
+def _printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(re.sub(r"[^\S ]+", " ", _printable(text)), style, overflow="fold")
+
+
+def _labelled(key: str) -> Text:
+    label = _LABELS[key]
+    return Text.assemble((f"{label.symbol} {label.word}", f"bold {label.colour}"))
+
+
+def _hanging(marker: Text, body: RenderableType) -> Table:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    grid.add_row(marker, body)
+    return grid
+
+
+def _step_view(step: Row, row: Row) -> Group:
+    name = _variable(step, row)
+    task = Text.assemble((f"{_STEP_KINDS[step['kind']]}: ", "bold"), _text(step["text"]))
+    if name:
+        task += _text(f"  ({name})", "dim")
+    if step["kind"] == "question" or step["result"] is None:
+        result = _text(f"→ {step['result'] or 'No answer found'}", "bold")
+    else:
+        result = _labelled(step["result"])
+    if step["confidence"] is not None:
+        result += Text(f"  {_percent(step['confidence'])}", "not bold")
+    notes = [_text(step["note"], "italic")] if step["note"] else []
+    return Group(task, result, *notes, *(Padding(_quote_view(quote), (0, 0, 0, 2)) for quote in step["evidence"]))
+
+
+def _quote_view(quote: Row) -> Table:
+    lines = [_text(f"“{quote['quote']}”")]
+    lines += [_text(line, "dim") for line in (" · ".join(_origin(quote)), quote["url"]) if line]
+    if quote["note"]:
+        lines.append(_text(quote["note"], "italic"))
+    stance = _labelled(quote["stance"])
+    stance.align("left", len("✓ Supports"))
+    return _hanging(stance, Group(*lines))
