@@ -84,7 +84,9 @@ def _from_number(text: str) -> datetime.date:
 def _from_words(text: str) -> datetime.date:
     from dateutil.parser import parse
 
-    date = parse(text, default=datetime.datetime(4, 1, 1), ignoretz=True).date()
-    if date.year == 4:  # the text names no year
+    date, other = (
+        parse(text, default=datetime.datetime(4, 1, 1), ignoretz=True, dayfirst=way).date() for way in (False, True)
+    )
+    if date.year == 4 or date != other:  # the text names no year, or reads two ways
         raise ValueError(text)
     return date

@@ -45,8 +45,10 @@ def markdown(path: Path) -> Row:
 
 def html(path: Path) -> Row:
     import trafilatura
+    from trafilatura.utils import decode_file
 
-    tree = trafilatura.load_html(read_bytes(path))
+    # Without an opening tag trafilatura refuses a fragment; a second one does no harm.
+    tree = trafilatura.load_html("<html>" + decode_file(read_bytes(path)).removeprefix("\ufeff"))
     if tree is None:
         return {}
     # Only a date that the page declares: trafilatura's own search also takes copyright years and dates in the text.
