@@ -47,7 +47,8 @@ class Index:
             return [None] * len(queries)
         from veracity.models.retrieval import encoder
 
-        return list(encoder(name).encode(queries) @ vectors.T)
+        valid = [query.encode(errors="replace").decode() for query in queries]  # the tokenizer refuses half an emoji
+        return list(encoder(name).encode(valid) @ vectors.T)
 
     def _search(self, query: str, cosines: NDArray[np.float32] | None, limit: int) -> list[Passage]:
         words = self._contents.words

@@ -13,21 +13,22 @@ _SHORTEST = 400  # a paragraph's end is no place to cut before this, so a headin
 
 def split(document: Passage) -> list[Passage]:
     """Verbatim spans that hold everything in the document but the white space between them."""
+    text = document.text
+    if len(text) <= LONGEST:
+        if not (bare := text.strip()):
+            return []
+        return [document if bare == text else document.part(len(text) - len(text.lstrip()), len(text.rstrip()))]
     passages = []
     last = replace(document, text="")
-    for start, end in _spans(document.text):
+    for start, end in _spans(text):
         # Counting pages on from the last passage keeps the time linear.
         offset = last.start - document.start
-        last = replace(last, text=document.text[offset:end]).part(start - offset, end - offset)
+        last = replace(last, text=text[offset:end]).part(start - offset, end - offset)
         passages.append(last)
     return passages
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
-    if len(bare := text.strip()) <= LONGEST:
-        if bare:
-            yield len(text) - len(text.lstrip()), len(text.rstrip())
-        return
     sentences = sentence_spans(text)
     first = 0
     while first < len(sentences):

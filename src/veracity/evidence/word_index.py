@@ -17,8 +17,8 @@ from veracity.text.words import STOP_WORDS, words
 
 PASSAGE_JSON = TypeAdapter(Passage)
 
-_TITLE_WEIGHT = 0.5
-_NAME_WEIGHT = 0.5
+_TITLE_WEIGHT = 0.25  # beyond what its words earn as part of the text
+_NAME_WEIGHT = 1.5  # of a title that the query spells out in full
 _LONGEST_NAME = 12  # words
 _QUALIFIER = re.compile(r"(?<=\S) \([^()]*\)\s*$")  # as in "Mercury (planet)"
 
@@ -127,7 +127,7 @@ class WordIndex:
     def _names(self, text: str) -> Iterable[str]:
         """The titles that the text spells out in full, other than within a longer one."""
         found = words(text)
-        names = {}
+        names: dict[str, None] = {}
         covered = 0
         for start in range(len(found)):
             for end in range(min(len(found), start + _LONGEST_NAME), max(start, covered), -1):
@@ -170,4 +170,4 @@ def _disk_errors() -> Iterator[None]:
     try:
         yield
     except ValueError as error:  # how tantivy reports a full disk
-        raise OSError(str(error)) from error
+        raise OSError(f"check that the disk has room ({error})") from error

@@ -22,7 +22,7 @@ class PoliteClient:
     ) -> None:
         """`busy` gives the seconds to wait for a reply that has status 200 but means "try later"."""
         self._service, self._url, self._busy = service, url, busy
-        self._http = httpx2.Client(headers={"User-Agent": user_agent.encode()}, timeout=_TIMEOUT)
+        self._http = httpx2.Client(headers={b"User-Agent": user_agent.encode()}, timeout=_TIMEOUT)
         self._sent: deque[float] = deque(maxlen=per_minute)
         self._turn = threading.Lock()
 
