@@ -57,6 +57,15 @@ def test_values(frame, claimed, found, relation):
         ("3 dead and 12 injured", "12 dead and 3 injured", "differs differs"),
         ("3 dead and 12 injured", "12 were wounded and three killed", "agrees agrees"),
         ("The crash killed 3 and injured 12.", "The crash killed 12 and injured 3.", "differs differs"),
+        ("300 people died in 2010.", "400 people died in 2020.", "absent absent"),
+        ("In 2010 the city built 500 homes.", "In 2020 the city built 700 homes.", "absent absent"),
+        ("Unemployment fell to 4% in 2023.", "The unemployment rate was 6.1 percent in 2023.", "differs agrees"),
+        ("The drug cut deaths by 50%.", "The drug cut hospital stays by 20%.", "absent"),
+        ("The tower is 330 m tall.", "The tower is 330 m wide.", "absent"),
+        ("The Iron Tower is 500 m tall.", "The Iron Tower stands in Graz. It is 330 m tall.", "differs"),
+        ("He was between 80 and 90 when he died.", "He died aged 85.", "agrees"),
+        ("Quill was mayor from 1990 to 1995.", "Quill was mayor from 1990 to 1998.", "agrees differs"),
+        ("The war ended in 1944.", "The war lasted from 1939 to 1945.", "differs"),
         (
             "The crash killed 3 people and injured 12 people.",
             "The crash killed 12 people and injured 3 people.",
@@ -78,6 +87,13 @@ def test_values(frame, claimed, found, relation):
         ("The mill was built before 1870.", "The mill was built in 1874.", "differs"),
         ("The mill opened in the 1880s.", "In 1874 the mill opened.", "differs"),
         ("Lindau won the cup in 2010.", "Lindau won the cup in 2014.", "absent"),
+        ("Lindau won the cup on 3 May 2010.", "Lindau won the cup on 9 May 2014.", "absent"),
+        ("It was added to the register on 3 May 1976.", "It was added to the register on 9 May 1985.", "differs"),
+        ("Ada Quill was born in 1950.", "Tom Quill was born in 1951.", "absent"),
+        ("Ada Quill was born in 1950.", "Quill was born in Graz in 1951.", "differs"),
+        ("The party won 30 seats.", "The party won 27 of the 30 seats.", "differs"),
+        ("Reds won 30 seats and Greens won 12 seats.", "Reds won 12 seats and Greens won 30 seats.", "differs differs"),
+        ("Reds won 30 seats and Greens won 12 seats.", "Greens won 12 seats and Reds won 30 seats.", "agrees agrees"),
         ("该市人口为500万。", "该市人口为900万。", "differs"),
         ("该市人口为500万。", "该市人口为五百万。", "agrees"),
         ("公司成立于1998年。", "公司成立于2004年3月。", "differs"),
@@ -100,6 +116,8 @@ def test_what_the_figure_is_for(statement, evidence, expected):
         ("Unemployment was 5% in 2010.", "Unemployment was 9% in March 2010.", False),
         ("Unemployment was 5% in 2010.", "Unemployment was 9%.", False),
         ("Unemployment is 5%.", "Unemployment was 9% in 2020.", False),
+        ("300 people died in 2010.", "400 people died in 2020.", True),
+        ("The beetle was described in 1955.", "The beetle was described in 1855.", False),
         ("The school was founded in 1950.", "The school was founded in 1960.", False),
     ],
 )
@@ -122,8 +140,8 @@ def test_harmonise(statement, evidence, expected):
 
 
 fragments = st.sampled_from(
-    """the town has had people km % million about over between and to from in May 1990 2010 3 12 1,987 4.5 born ( ) – , .
-    first half $ 人 万 1990s before""".split()  # noqa: SIM905
+    """the town has had people km % million about over between and to from in May 1990 2010 3 12 1,987 4.5 born
+    ( ) – , . first half $ 人 万 1990s before""".split()  # noqa: SIM905
 )
 texts = st.lists(fragments, max_size=14).map(" ".join)
 

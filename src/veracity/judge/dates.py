@@ -44,25 +44,29 @@ _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|º)?(?![\d%]|[.,]\d{1,3}(?!\d))"
 _TO_DAY = r"(?: ?(?:-|to|and) ?(?P<last_day>[0-3]?\d)(?:st|nd|rd|th)?(?!\d))?"
 _BC = r"bce?\b|b\.c\.(?:e\.)?|v\. ?chr\.|av\. j\.-c\.|a\. ?c\."
 _ERA = rf"(?: ?(?:(?P<bc>{_BC})|(?P<ad>ad\b|ce\b|a\.d\.)))"
-_YEAR = rf"(?:\.? ?,? ?(?:of |de |del |in )?(?P<year>\d{{3,4}}|\d\d?(?= ?(?:{_BC}|ad\b))){_WHOLE}{_ERA}?)"
+# In "on 5 May 300 people came", the number is not a year.
+_YEAR_NUMBER = rf"[12]\d{{3}}|\d{{3}}(?! [a-z])|\d{{1,4}}(?= ?(?:{_BC}|ad\b|ce\b|a\.d\.))"
+_YEAR = rf"(?:\.? ?,? ?(?:of |de |del |in )?(?P<year>{_YEAR_NUMBER}){_WHOLE}{_ERA}?)"
+_ORDINAL_WORD = r"(?:twenty[ -]|thirty[ -])?[a-z]{3,9}(?:st|nd|rd|th)"
 _HAN = rf"(?:\d{{1,4}}|{CHINESE_NUMERAL}{{1,4}})"
 _CALENDAR_DATE = [
     re.compile(pattern)
     for pattern in (
         rf"{_DAY}{_TO_DAY}[.,]?[ -]?(?:of |de )?{_MONTH}(?:-?{_YEAR})?",
+        rf"(?P<day>{_ORDINAL_WORD}) of {_MONTH}{_YEAR}?",
         rf"{_MONTH}(?:[.,]? ?(?:the )?{_DAY}{_TO_DAY}(?! {any_of(MONTHS)}))?{_YEAR}?",
         r"(?P<year>[12]\d{3})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)",
-        rf"(?=.{{1,4}} ?[年년月])(?:(?P<year>{_HAN}) ?[年년] ?)?(?P<month>{_HAN}) ?[月월](?: ?(?P<day>{_HAN}) ?[日号일])?",
+        rf"(?:(?P<year>{_HAN}) ?[年년] ?)?(?P<month>{_HAN}) ?[月월](?: ?(?P<day>{_HAN}) ?[日号일])?",
     )
 ]
 _ALL_DIGITS = re.compile(r"(\d\d?)([-/.])(\d\d?)\2([12]\d{3})(?!\d)")
 _DECADE = re.compile(rf"(?P<year>[12]\d\d0)(?:['’]?s\b|er\b| ?年代){_ERA}?|(?P<short>[2-9]0)(?:['’]?s\b|年代)")
 _CENTURY = re.compile(
-    rf"(?P<number>\d\d?|(?:twenty[ -])?[a-z]{{3,9}}(?:st|nd|rd|th)|{CHINESE_NUMERAL}{{1,3}})(?:st|nd|rd|th|e|\.)?"
+    rf"(?P<number>\d\d?|{_ORDINAL_WORD}|{CHINESE_NUMERAL}{{1,3}})(?:st|nd|rd|th|e|\.)?"
     rf"(?:(?<![\d])[ -](?:century|jahrhundert|siècle)|世[纪紀](?:(?P<decade>\d0|[二三四五六七八九]十)年代)?){_ERA}?"
 )
-_ERA_YEAR = re.compile(rf"(?P<year>\d{{1,5}}|\d\d?,\d{{3}})(?:(?: ?- ?\d{{1,5}})?(?=.)){_ERA}")
-_HAN_YEAR = re.compile(rf"(?:[12]\d{{3}}|[一二][〇零一二三四五六七八九]{{3}})(?= ?[年년](?!历史|前))")
+_ERA_YEAR = re.compile(rf"(?P<year>\d{{1,5}}|\d\d?,\d{{3}})(?: ?- ?\d{{1,5}})?{_ERA}")
+_HAN_YEAR = re.compile(r"(?:[12]\d{3}|[一二][〇零一二三四五六七八九]{3})(?= ?[年년](?!历史|前))")
 _SEASON = re.compile(rf"([12]\d{{3}})[-/](\d\d|[12]\d{{3}}){_WHOLE}")
 _ERA_BEFORE = re.compile(r"(?:(?<=公元前)(?P<bc>)|(?<=公元)|(?<=\bad ))(\d{1,4})(?!\d)年?")
 _MONTH_ALONE_AFTER = re.compile(r"(?<![a-z])(?:in|of|since|until|from|to|by|early|late|last|mid)[ -]$")

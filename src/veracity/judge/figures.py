@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from veracity.judge.dates import DATE, DAY_OF_YEAR, YEAR
+from veracity.judge.dates import DATE, DAY_OF_YEAR, MONTH, YEAR
 from veracity.judge.mentions import Mention, Mentions, mentions
 from veracity.judge.quantities import Precision, Quantity
 
 _CONVERSION = 0.02  # the share that rounding may add when a measure is given in another unit
 _PREPOSITION = re.compile(r"\b(?:in|on|during)(?: the)? $", re.IGNORECASE)
+_UNITLESS = ("count", "rank")
 _POINTS = (Precision.EXACT, Precision.ROUNDED, Precision.ABOUT)
 
 
@@ -43,6 +44,9 @@ def other_period(statement: str, evidence: str) -> bool:
     found = [each for each in mentions(evidence).all if each.quantity.dimension == DATE]
     if all(each.event for each in found):
         return False
+    # The same words under another date, with nothing in them that recurs, are taken for a one-time event.
+    if any(not one.recurs and _share(one.clause, other.topic) >= 0.7 for one in claimed for other in found):
+        return False
     return all(_other_time(one, other) for one in claimed for other in found)
 
 
@@ -74,7 +78,7 @@ def _figure(claimed: Mention, statement: Mentions, evidence: Mentions) -> Figure
     by_relation: dict[Relation, list[Mention]] = {relation: [] for relation in Relation}
     for found in evidence.all:
         relation = _relation(claimed.quantity, found.quantity)
-        if relation and (claimed.quantity.is_date or not _other_time(claimed, found)):
+        if relation and (claimed.quantity.is_date or not (_other_time(claimed, found) or _crosswise(claimed, found))):
             by_relation[relation].append(found)
 
     def closeness(found: Mention) -> float:
@@ -109,7 +113,9 @@ def _relation(claimed: Quantity, found: Quantity) -> Relation | None:
         return Relation.ABSENT if dated is claimed and relation is Relation.AGREES else relation
     if claimed.low > found.high or found.low > claimed.high:
         return Relation.DIFFERS
-    if claimed.is_date or found.precision not in _POINTS:
+    if claimed.edge and found.precision is Precision.RANGE:  # "from 1954 to 1955" and "between 1954 and 1955"
+        entailed = claimed.low <= (found.low if claimed.edge == "start" else found.high) <= claimed.high
+    elif claimed.is_date or found.precision not in _POINTS:
         entailed = claimed.low <= found.low and found.high <= claimed.high
     else:
         entailed = claimed.low <= found.value <= claimed.high
@@ -122,6 +128,10 @@ def _other_time(claimed: Mention, found: Mention) -> bool:
     if not claimed.period or not found.period:
         return False
     return claimed.period[0] > found.period[1] or found.period[0] > claimed.period[1]
+
+
+def _crosswise(claimed: Mention, found: Mention) -> bool:
+    return claimed.quantity.dimension == "length" and len({claimed.aspect, found.aspect} - {None}) == 2
 
 
 def _share(part: frozenset[str], whole: frozenset[str]) -> float:
@@ -152,6 +162,8 @@ def _outranks(rival: Mention, fitting: Mention, claimed: Mention) -> bool:
     """Whether the words plainly give the claimed place to the rival, and the figure that fits to something else."""
     if claimed.quantity.is_date:
         return claimed.event is not None and claimed.event == rival.event and fitting.event not in (None, rival.event)
+    if fitting.is_whole and not claimed.is_whole:
+        return rival.shares_sentence(fitting)
     if claimed.noun and fitting.noun and not _same_label(claimed, fitting):
         return _same_label(claimed, rival)
     if not rival.shares_sentence(fitting):
@@ -170,9 +182,9 @@ def _related(claimed: Mention, found: Mention) -> bool:
         return True
     if quantity.is_date and {claimed.event, found.event} == {"birth", "death"}:
         return False
-    if quantity.dimension in ("count", "rank") and claimed.noun and found.noun:
-        if not (set(claimed.noun) & found.context or set(found.noun) & claimed.context):
-            return quantity.value > 20 and quantity.precision in _POINTS and bool(claimed.context & found.context)
+    other_noun = found.context.isdisjoint(claimed.noun) and claimed.context.isdisjoint(found.noun)
+    if quantity.dimension in _UNITLESS and claimed.noun and found.noun and other_noun:
+        return quantity.value > 20 and quantity.precision in _POINTS and bool(claimed.context & found.context)
     if quantity.precision in _POINTS:
         return quantity.value == found.quantity.value or bool(claimed.context & found.context)
     # Almost any figure is "more than 100" or "before 1990".
@@ -183,18 +195,52 @@ def _same_thing(claimed: Mention, found: Mention) -> bool:
     """Whether two figures are so surely for one thing that they must not differ."""
     if not claimed.context or not found.context:
         return not claimed.quantity.is_date or claimed.context == found.context
-    if claimed.names - found.context and found.names - claimed.context and not claimed.names & found.names:
-        return False
-    echoed = _share(claimed.clause, found.context)
     if claimed.quantity.is_date:
-        if claimed.event or found.event:
-            return _same_label(claimed, found)
+        alike = _same_label(claimed, found) or _same_occasion(claimed, found) or _same_stretch(claimed, found)
+    elif claimed.is_whole != found.is_whole:
+        alike = False
+    elif _same_label(claimed, found):
+        alike = _share(claimed.clause, found.topic) >= 0.5
+    elif claimed.quantity.dimension in _UNITLESS and claimed.noun:
+        alike = not found.noun and claimed.noun[0] in found.context and _share(claimed.clause, found.topic) >= 0.6
+    else:
+        alike = _share(claimed.clause, found.topic) >= 0.6 and not _contrasted(claimed, found)
+    return alike and not _other_subject(claimed, found)
+
+
+def _contrasted(claimed: Mention, found: Mention) -> bool:
+    """Whether each follows a word that the other lacks: "cut deaths by" and "cut costs by"."""
+    pairs = (claimed, found), (found, claimed)
+    return all(one.before and one.before[0] in one.lead - other.topic for one, other in pairs)
+
+
+def _same_stretch(claimed: Mention, found: Mention) -> bool:
+    """Whether both dates are the same end of one period."""
+    edge = claimed.quantity.edge or {"beginning": "start", "ending": "end"}.get(claimed.event or "")
+    if not found.partner or edge != found.quantity.edge:
         return False
-    if _same_label(claimed, found):
-        return echoed >= 0.5
-    if claimed.noun and found.noun and claimed.quantity.dimension in ("count", "rank"):
+    if claimed.partner:
+        return _relation(claimed.partner, found.partner) is Relation.AGREES and _share(claimed.lead, found.topic) >= 0.6
+    return claimed.event is not None and len(claimed.clause - found.topic) <= 1 < len(claimed.clause)
+
+
+def _same_occasion(claimed: Mention, found: Mention) -> bool:
+    """Whether two dates with no known event between them follow the same words, and are too specific to recur."""
+    if claimed.event != found.event or claimed.quantity.edge != found.quantity.edge:
         return False
-    return echoed >= 0.6
+    if claimed.recurs or found.recurs or len(claimed.lead) < 2 or claimed.before[:2] != found.before[:2]:
+        return False
+    by_day = all(each.quantity.high - each.quantity.low < MONTH for each in (claimed, found))
+    return by_day or claimed.names_occasion
+
+
+def _other_subject(claimed: Mention, found: Mention) -> bool:
+    """Whether the evidence gives the figure to a name of its own, and lacks the statement's."""
+    if not claimed.names or not found.names - claimed.context:
+        return False
+    if found.subject and found.subject <= claimed.subject:  # "Quill" for "Ada Quill"
+        return False
+    return not claimed.names & found.context or _share(claimed.names, found.surroundings) < 0.7
 
 
 def _spoken_for(found: Mention, claimed: Mention, statement: Mentions) -> bool:

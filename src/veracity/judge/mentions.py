@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property, lru_cache
 
-from veracity.judge.dates import DATE
+from veracity.judge.dates import DATE, YEAR
 from veracity.judge.phrases import spellings
 from veracity.judge.quantities import Quantity, find_quantities
 from veracity.text.words import STOP_WORDS, stem, terms
@@ -21,10 +21,14 @@ _EVENTS = spellings(
         "opened opening inaugurated eröffnet 开通 开业 开放": "opening",
         "built constructed erected completed gebaut erbaut construit 建成 建于": "building",
         "released published premiered aired launched 发行 出版 上映 发布": "release",
-        "closed dissolved disbanded abolished demolished destroyed defunct discontinued 关闭 解散": "closing",
+        "closed dissolved disbanded abolished demolished destroyed collapsed defunct discontinued 关闭 解散": "closing",
         "discovered invented 发现 发明": "discovery",
         "married wed": "marriage",
         "signed": "signing",
+        "designated inscribed": "listing",
+        "landed": "landing",
+        "renamed": "renaming",
+        "ordained consecrated crowned knighted": "investiture",
         "graduated": "graduation",
         "retired": "retirement",
         "sank sunk": "sinking",
@@ -51,17 +55,34 @@ _SYNONYMS = {
         }
     ).items()
 }
+# These go with any figure, and so say nothing of what it is for.
+_FILLERS = frozenset(terms("rose risen fell fallen stood stands reached rate total"))
+_ASPECTS = frozenset({"height", "length", "width", "depth"})
 _HAN_EVENT = "|".join(event for event in _EVENTS if event[0] > "\u2e80")
-_EVENT = re.compile(rf"{_HAN_EVENT}|\b[bd]\.(?= \d)|[^\W\d\u2e80-\u9fff]+")
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b(?:St|Mr|Dr|No|Jr|Mt))[.!?][\"”)]?\s+(?=[\"“(]?[^\Wa-z])|[。！？\n]")
-_CLAUSE_END = re.compile(r"[,;:()，；、]|\b(?:and|but|while|whereas|which|who|with|including)\b")
+_EVENT = re.compile(rf"{_HAN_EVENT}|\b[bd]\.(?= \d)|[^\W\d\u2e80-\u9fff]+(?:-born)?")
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z])(?<!\b(?:St|Mr|Dr|No|Jr|Mt))[.!?][\"”)]?\s+(?=[\"“(]?[^\Wa-z])|[。！？]|\n(?![a-z])(?<![a-z,]\n)|\n(?=\n)"
+)
+_CLAUSE_END = re.compile(r",(?!\d)|[;:()，；、]|\b(?:and|but|while|whereas|which|who|with|including)\b")
 _NOUN = re.compile(r"[ -]?(?:(?:were|was|are|is|de) )?((?:[^\W\d]+[ -]?){1,3})")
 _NAME = re.compile(r"\b[A-ZÀ-ÞА-Я][^\W\d]+")
+_PRONOUN = re.compile(r"(?:He|She|It|They|His|Her|Its|Their)\b")
+_OCCASION = re.compile(r"[A-Z][a-z]+ of $")
+_TALLIED = re.compile(r"(?<!old) (?!in |on |at |when )[a-z]|[\u2e80-\u9fff]")
+_SUBJECT = re.compile(rf"{_NAME.pattern}(?: {_NAME.pattern})*")
 _LIFE = re.compile(r"[^\W\d][.\"]? ?\((?:[^()]*[;,] )?(?:c\. ?)?$")
 
 
 def topic_terms(text: str) -> list[str]:
-    return [_SYNONYMS.get(term, term) for term in terms(text) if not term.isdecimal()]
+    return [_SYNONYMS.get(term, term) for term in terms(text) if not term.isdecimal() and term not in _FILLERS]
+
+
+_RECURRING = frozenset(
+    topic_terms(
+        """won lost champion winner census election season visited played held met toured served elected lived worked
+        hosted president minister mayor governor leader chairman coach manager captain"""
+    )
+)
 
 
 class Mention:
@@ -148,8 +169,50 @@ class Mention:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """The terms of the capitalised words in its sentence."""
-        return self.context.intersection(topic_terms(" ".join(_NAME.findall(self._passage.text, *self._sentence))))
+        """The terms of the capitalised words that lead up to it, or of those after it when none do."""
+        text, (start, end) = self._passage.text, self._sentence
+        if _PRONOUN.match(text, start):
+            return frozenset()
+        named = [topic_terms(" ".join(_NAME.findall(text, start, stop))) for stop in (self.quantity.start, end)]
+        return self.context.intersection(named[0] or named[1])
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """The terms of the first name in its sentence."""
+        runs = (topic_terms(run) for run in _SUBJECT.findall(self._passage.text, *self._sentence))
+        return self.context.intersection(next(filter(None, runs), ()))
+
+    @cached_property
+    def aspect(self) -> str | None:
+        """Which way a length is measured."""
+        return next((term for term in (*self.noun[:1], *self.before[:1]) if term in _ASPECTS), None)
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        """What its sentence is about, which for "It is..." was named earlier."""
+        return self.surroundings if _PRONOUN.match(self._passage.text, self._sentence[0]) else self.context
+
+    @cached_property
+    def surroundings(self) -> frozenset[str]:
+        """The terms of its sentence, of those before it, and of the opening words, where a title stands."""
+        text, start = self._passage.text, self.quantity.start
+        return self.context.union(topic_terms(f"{text[:100]} {text[max(0, start - 400) : start]}"))
+
+    @cached_property
+    def names_occasion(self) -> bool:
+        """Whether it is the date in "the Geneva Revolution of 1782"."""
+        return bool(_OCCASION.search(self._sides[0][-30:]))
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether it is the 60 of "27 out of 60"."""
+        return self.quantity.dimension == "count" and self._sides[0].endswith((" out of ", " of the "))
+
+    @cached_property
+    def recurs(self) -> bool:
+        """Whether a date is for something that could as well hold at another time."""
+        figures = any(not other.is_date for other in self._neighbours)
+        return not self.event and (figures or not self.context.isdisjoint(_RECURRING))
 
     @cached_property
     def event(self) -> str | None:
@@ -161,15 +224,28 @@ class Mention:
             first, last = sorted((self.quantity, self.partner), key=lambda each: each.start)
             text = self._passage.text
             by_day = first.high == first.low or last.high == last.low
-            if _LIFE.search(text, max(0, first.start - 80), first.start) and text.startswith(")", last.end):
-                if by_day or last.low - first.low > 25 * 372:
-                    return "birth" if self.quantity is first else "death"
+            after_name = _LIFE.search(text, max(0, first.start - 80), first.start) and text.startswith(")", last.end)
+            if after_name and (by_day or last.low - first.low > 25 * YEAR):
+                return "birth" if self.quantity is first else "death"
             return None
         leading = _EVENT.findall(left.lower())
         nearby = leading[:-9:-1]
         if len(leading) <= 2 or right[:1] > "\u2e80" or right.startswith(" ge"):  # "In 1950 she founded"
-            nearby += _EVENT.findall(right.lower())[:8]
-        return next((_EVENTS[word] for word in nearby if word in _EVENTS), None)
+            nearby += _EVENT.findall(right.partition("(")[0].lower())[:8]
+        event = next((_EVENTS[word] for word in nearby if word in _EVENTS), None)
+        return None if event and self._dates_a_tally(leads=not leading[2:]) else event
+
+    def _dates_a_tally(self, leads: bool) -> bool:
+        """Whether it is the year in "300 people died in 2010", which is no single death."""
+        text, own = self._passage.text, self.quantity
+        return any(
+            other.dimension in ("count", "percent")
+            and other.value > 2
+            and (leads or other.start < own.start)
+            and _TALLIED.match(text, other.end)
+            and not _CLAUSE_END.search(text, min(own.end + 1, other.end), max(own.start, other.start))
+            for other in self._neighbours
+        )
 
     @cached_property
     def period(self) -> tuple[float, float] | None:
@@ -207,10 +283,6 @@ class Mentions:
     @cached_property
     def breaks(self) -> list[int]:
         return [0, *(found.end() for found in _SENTENCE_END.finditer(self.text)), len(self.text)]
-
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset(topic_terms(self.text))
 
 
 # A judge asks several things in a row about the same two texts.

@@ -61,7 +61,7 @@ _SCALE_WORDS = spellings(
         "trillion trillions tn billionen billón billones biljoen trilhão trilhões трлн триллион триллионов 兆": 1e12,
     }
 )
-_SCALES = Following(_SCALE_WORDS)
+_SCALES = Following(_SCALE_WORDS | {more + word: _SCALE_WORDS[word] for more in "多余" for word in "万亿"})
 _PARTS = spellings(
     {"half": 2, "quarter quarters": 4} | {f"{word} {word}s": n for word, n in _ORDINALS.items() if 3 <= n <= 10}
 )
@@ -74,7 +74,7 @@ FIRST_WORDS = (*_CARDINALS, *_ORDINALS, *_FOREIGN, "half", "quarter", "hundred",
                "trillion", "dozen")  # fmt: skip
 FIRST_CHARACTER = rf"[\d{_VULGAR}{CHINESE_NUMERAL[1:-1]}]"
 
-_DIGITS = re.compile(r"\d{1,3}(?:[ '’]\d{3}(?!\d)){1,6}(?:[.,]\d{1,18})?|\d+(?:[.,]\d+)*+|\.\d+")
+_DIGITS = re.compile(r"\d{1,3}(?:[ '’]\d{3}(?!\d)){1,6}(?:[.,]\d{1,18})?|\d+(?:[.,]\d+){0,15}+|\.\d+")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}")
 _FRACTION = re.compile(rf"(?:(\d{{1,6}}) ?)?([{_VULGAR}])|(?:(\d{{1,6}})[ +])?(\d\d?)[/⁄](\d\d?)(?![\d/])")
 _POWER = re.compile(r" ?[×x] ?10(?:\^(-?\d\d?)|(⁻?[⁰¹²³⁴-⁹]{1,2}))")
@@ -136,11 +136,10 @@ def whole_number(written: str) -> int:
 
 
 def _in_digits(text: str, at: int, decimal_comma: bool) -> Numeral | None:
-    if found := _FRACTION.match(text, at):
-        if found[2] or int(found[4]) < int(found[5]):
-            part = unicodedata.numeric(found[2]) if found[2] else int(found[4]) / int(found[5])
-            whole = int(found[1] or found[3] or 0)
-            return Numeral(whole + part, found.end(), 0.02, fraction=not whole)
+    if (found := _FRACTION.match(text, at)) and (found[2] or int(found[4]) < int(found[5])):
+        part = unicodedata.numeric(found[2]) if found[2] else int(found[4]) / int(found[5])
+        whole = int(found[1] or found[3] or 0)
+        return Numeral(whole + part, found.end(), 0.02, fraction=not whole)
     if not (found := _DIGITS.match(text, at)) or len(found[0]) > _LONGEST:
         return None
     written, end = found[0], found.end()
@@ -209,7 +208,7 @@ def _in_words(text: str, at: int) -> Numeral | None:
     if end == at:
         return None
     # "two thirds" and "one third of" are fractions; "two third places" is not.
-    if (part := _PART.match(text, end)) and not total and 0 < group < _PARTS[part[1]]:
-        if group == 1 or part[1].endswith("s"):
-            return Numeral(group / _PARTS[part[1]], part.end(), 0.05, fraction=True)
+    part = None if total else _PART.match(text, end)
+    if part and 0 < group < _PARTS[part[1]] and (group == 1 or part[1].endswith("s")):
+        return Numeral(group / _PARTS[part[1]], part.end(), 0.05, fraction=True)
     return Numeral(total + group, end, step, step)

@@ -98,9 +98,9 @@ _DATE_HEDGE_BEFORE = Preceding(
 _DATE_HEDGE_AFTER = Following(spellings({"以前 之前": "less", "以后 之后": "more", "以来": "start", "左右": "about"}))
 _SHORT_SCALES = Following({"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9, "t": 1e12})
 
-_PLAIN = {"–": "-", "—": "-", "‑": "-", "‐": "-", "−": "-", "～": "~", "％": "%", "٪": "%", "٫": ".", "٬": ",", "．": ".",
-          "\u00a0": " ", "\u202f": " ", "\u2009": " ", "İ": "i"}  # fmt: skip
+_PLAIN = dict(zip("–—‑‐−～％٪٫٬．\u00a0\u202f\u2009\tİ", "-----~%%.,.    i", strict=True))
 _UNUSUAL = re.compile(f"[{''.join(_PLAIN)}]")
+_WRAP = re.compile(r"\n(?:(?=[a-z])|(?<=[a-z]\n))")  # a line break inside a sentence, not between rows of figures
 _START = re.compile(
     rf"{numerals.FIRST_CHARACTER}|(?<![{LETTER}])(?:{any_of([*numerals.FIRST_WORDS, *dates.MONTHS])}|\.(?<![^ (]\.)\d)"
 )
@@ -112,11 +112,15 @@ _WORD_BEFORE = re.compile(r"(?<![\w'’])(\w+) $")
 _NEXT_WORD = re.compile(rf"[ -]([{LETTER}]+)")
 _LINK = re.compile(r" ?[-~至到] ?| (?:to|and|or|until|till|through|bis|und|à|et|a|y) ")
 _BETWEEN = Preceding(spellings({"between between_the zwischen entre": True}))
-_CHANGE = re.compile(
-    r"\b(?:rose|ris|fell|fall|gr[eo]w|increas|decreas|drop|declin|reduc|rais|cut|went|jump|climb|expand)"
-)
+_CHANGE = re.compile(r"\b(?:rose|ris|fell|fall|gr[eo]w|increas|decreas|drop|declin|reduc|rais|cut|went|jump|climb)")
 _SCORE = re.compile(r"(\d{1,3})-(\d{1,3})(?:-(\d\d?))?(?![\d-]|[.,]\d)")
 _SCORE_WORD = re.compile(r"\b(?:record|score|w[io]n|los[st]|beat|defeat|victory|dr[ae]w|vote|lead|finish|tie)")
+_ARTICLE = Preceding({"a": True})
+_NEEDS_ARTICLE = re.compile("hundred|thousand|million|billion|trillion|dozen|quarter|half")
+_IDIOM = re.compile(
+    r"(?<=\bat )(?:first|one (?:point|time))\b|(?<=\bper )second|first(?:,| [a-z]+ed\b)|one (?:day|another)\b(?=,|$)"
+    r"|(?<=first )half|(?<=second )half|half(?:-| time)|quarter(?! of)"
+)
 _IN_EVERY = re.compile(r" (?:in|out of) (?:every )?")
 _INCHES = re.compile(r",? (\d\d?(?:\.\d)?) ?in(?:ch|ches)?\b")
 _SIGN = Preceding({"minus": True, "negative": True, "零下": True})
@@ -134,7 +138,9 @@ _CONTINENTAL = re.compile(
 _ENGLISH = re.compile(r"\b(?:the|of|and|is|was|has|are|to)\b")
 _AMBIGUOUS_MARK = re.compile(r"\d{1,3}[.,]\d{3}(?![\d.,]?\d)")
 _CHINESE_COUNTER = re.compile("[个個人名位次家座所条项例件辆只种场届倍多余]")
-_PLURALS = frozenset({"people", "men", "women", "children", "dead", "injured", "staff", "personnel", "police"})
+_PEOPLE = frozenset(
+    "people men women children dead injured staff personnel police inhabitants residents einwohner".split()  # noqa: SIM905
+)
 _NOT_NAMES = STOP_WORDS | frozenset(
     """only just some exactly last next population total spring summer autumn fall winter early late born died top
     yesterday today monday tuesday wednesday thursday friday saturday sunday however now kills""".split()  # noqa: SIM905
@@ -144,7 +150,8 @@ _NOT_NAMES = STOP_WORDS | frozenset(
 class _Reader:
     def __init__(self, original: str) -> None:
         self.original = original
-        self.text = _UNUSUAL.sub(lambda found: _PLAIN[found[0]], original).lower()  # of the same length
+        # Of the same length, so that offsets hold for both.
+        self.text = _WRAP.sub(" ", _UNUSUAL.sub(lambda found: _PLAIN[found[0]], original)).lower()
 
     def read(self) -> list[Quantity]:
         found: list[Quantity] = []
@@ -165,7 +172,10 @@ class _Reader:
         return len(_CONTINENTAL.findall(self.text)) > len(_ENGLISH.findall(self.text))
 
     def _numeral(self, at: int) -> Numeral | None:
-        return numerals.read_numeral(self.text, at, bool(_AMBIGUOUS_MARK.match(self.text, at)) and self._decimal_comma)
+        found = _AMBIGUOUS_MARK.match(self.text, at)
+        # Nobody counts "6.000 men" to three decimals.
+        grouped = found and (self._decimal_comma or (found[0][-4] == "." and self._counts_at(found.end())))
+        return numerals.read_numeral(self.text, at, bool(grouped))
 
     def _dates(self, at: int) -> list[Quantity]:
         text = self.text
@@ -208,7 +218,7 @@ class _Reader:
             return None
         link = _LINK.match(text, end)
         last = self._numeral(link.end()) if link else None
-        if UNIT_AFTER.at(text, end) or (last and 1000 <= last.value and UNIT_AFTER.at(text, last.end)):
+        if UNIT_AFTER.at(text, end) or (last and last.value >= 1000 and UNIT_AFTER.at(text, last.end)):
             return None
         if numeral.value < 1000:
             is_year = text.endswith((" in ", "year "), 0, at) and not _NEXT_WORD.match(text, end)
@@ -240,6 +250,8 @@ class _Reader:
 
     def _number(self, at: int) -> list[Quantity]:
         text = self.text
+        if _IDIOM.match(text, at):
+            return []
         if score := self._score(at):
             return [score]
         if not (measure := self._measure(at)):
@@ -286,10 +298,10 @@ class _Reader:
         return start, numeral, unit
 
     def _ordinal(self, at: int, numeral: Numeral) -> tuple[int, Numeral, Unit] | None:
-        if self.text.endswith(" a ", 0, at) or self.text.startswith("a ", max(0, at - 2), at):
-            if numeral.value > 2 and self.text.startswith(" of ", numeral.end):  # "a third of"
-                return at - 2, Numeral(100 / numeral.value, numeral.end, 5), PERCENT
-        return None if self.text.endswith("per ", 0, at) else (at, numeral, RANK)
+        article = _ARTICLE.at(self.text, at)
+        if article and numeral.value > 2 and self.text.startswith(" of ", numeral.end):  # "a third of"
+            return article[1], Numeral(100 / numeral.value, numeral.end, 5), PERCENT
+        return at, numeral, RANK
 
     def _share(self, numeral: Numeral) -> Numeral | None:
         """A fraction, or "one in five", as a percentage."""
@@ -348,6 +360,8 @@ class _Reader:
         """Whether a number with no unit counts something, rather than being part of a name or an idiom."""
         text, end = self.text, numeral.end
         written = text[at:end]
+        if written.isalpha() and self.original[at].isupper() and numeral.value < 100:  # "Formula One"
+            return not _WORD_BEFORE.search(text, max(0, at - 30), at) and not text.startswith("one of", at)
         if written == "one":
             word = _NEXT_WORD.match(text, end)
             if word is None:
@@ -355,8 +369,6 @@ class _Reader:
             return word[1] not in STOP_WORDS and not text.endswith(("no ", "the ", "this ", "that "), 0, at)
         if re.match(numerals.CHINESE_NUMERAL, written):
             return numeral.value > 10 or (numeral.value > 1 and bool(_CHINESE_COUNTER.match(text, end)))
-        if written.isalpha() and self.original[at].isupper() and numeral.value < 100:  # "Formula One"
-            return not _WORD_BEFORE.search(text, max(0, at - 30), at) or self._plural_at(end)
         if not written.isdecimal():
             return True
         if _FOOTNOTE.match(text, at) or (written[0] == "0" and len(written) > 1):
@@ -364,20 +376,22 @@ class _Reader:
         word = _WORD_BEFORE.search(self.original, max(0, at - 30), at)
         if word is None or word[1].islower() or not any(map(str.isupper, word[1])) or word[1].lower() in _NOT_NAMES:
             return True
-        following = _NEXT_WORD.match(text, end)
-        return bool((following and following[1] in _PLURALS) or _HEDGE_BEFORE.at(text, at))
+        return self._counts_at(end) or bool(_HEDGE_BEFORE.at(text, at))
+
+    def _counts_at(self, position: int) -> bool:
+        word = _NEXT_WORD.match(self.text, position)
+        return word is not None and word[1] in _PEOPLE
 
     def _plural_at(self, position: int) -> bool:
         word = _NEXT_WORD.match(self.original, position)
         if word is None or word[1] in STOP_WORDS:
             return False
-        return word[1] in _PLURALS or (word[1].endswith("s") and not word[1].endswith(("ss", "us", "is", "series")))
+        return word[1] in _PEOPLE or (word[1].endswith("s") and not word[1].endswith(("ss", "us", "is", "series")))
 
     def _hedged(self, start: int, numeral: Numeral, unit: Unit) -> Quantity:
         text, value, end = self.text, numeral.value, numeral.end
-        if text.endswith("a ", 0, start) and text.startswith(("hundred", "thousand", "million", "billion", "dozen",
-                                                              "trillion", "quarter", "half"), start):  # fmt: skip
-            start -= 2 if start == 2 or text[start - 3] == " " else 0
+        if _NEEDS_ARTICLE.match(text, start) and (article := _ARTICLE.at(text, start)):
+            start = article[1]
         hedge = "least" if "多" in text[start:end] or "余" in text[start:end] else None
         if unit is not RANK:
             if before := _HEDGE_BEFORE.at(text, start):
@@ -392,7 +406,7 @@ class _Reader:
                 slack = max(slack, min(zeros / 2, abs(value) * _SLIGHT))
             precision = Precision.ROUNDED
         loose = max(slack, abs(value) * _ABOUT)
-        tiny = abs(value) * 1e-9 + 1e-12
+        tiny = numeral.step * 1e-6  # leaves a bound itself out
         low, high, precision = {
             None: (value - slack + tiny, value + slack - tiny, precision),
             "about": (value - loose, value + loose, Precision.ABOUT),

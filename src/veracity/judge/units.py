@@ -16,6 +16,7 @@ RANK = Unit("rank")
 PERCENT = Unit("percent")
 MONEY = "money "  # then the currency: each is a dimension of its own, since rates change
 
+_AGE = Unit("count")  # as in "she was 85"
 _MILE, _FOOT, _POUND, _DAY = 1609.344, 0.3048, 0.45359237, 86400
 _YEAR = 365.25 * _DAY
 
@@ -64,7 +65,7 @@ _MEASURES: dict[str, dict[str, float]] = {
         "day days tage tagen jours días dias giorni дней дня 天": _DAY,
         "week weeks wochen semaines semanas недель 周": 7 * _DAY,
         "month months monate monaten mois meses mesi месяцев 个月": _YEAR / 12,
-        "yr yrs year years jahre jahren ans años anos anni jaar лет 年 岁": _YEAR,
+        "yr yrs year years jahre jahren ans años anos anni jaar лет 年": _YEAR,
         "decade decades": 10 * _YEAR,
         "century centuries": 100 * _YEAR,
     },
@@ -122,6 +123,7 @@ def _units() -> dict[str, Unit]:
             "°f °_f ºf ℉ degrees_fahrenheit degree_fahrenheit degrees_f fahrenheit 华氏度": Unit(
                 "temperature", 5 / 9, -160 / 9
             ),
+            "years_old year_old year-old years_of_age 岁": _AGE,
             "kelvin kelvins": Unit("temperature", 1, -273.15),
         }
         | {" ".join(names): Unit(MONEY + code) for code, names in _CURRENCIES.items()}
@@ -132,6 +134,6 @@ UNIT_AFTER = Following(_units())
 UNIT_BEFORE = Preceding(
     spellings(
         {signs: Unit(MONEY + code) for code, (signs, _) in _CURRENCIES.items()}
-        | {"百分之": PERCENT, "第 # no. number": RANK, "aged age_of age": Unit("time", _YEAR)}
+        | {"百分之": PERCENT, "第 # no. number": RANK, "aged age_of age": _AGE}
     )
 )
