@@ -40,6 +40,7 @@ def test_an_example_fits_its_own_claim_and_no_other(write, claim, program):
     ("reply", "problem"),
     [
         ("The claim is false.", "Line 1"),
+        (PROGRAM.replace("Canada", "England"), "leaves out 'Canada'"),
         (PROGRAM.replace("(fact_1)", "(answer_1)"), "Line 3"),
         ('fact_1 = Verify("Canada exists.")\nlabel = Predict(fact_1)', "leaves out most"),
         (PROGRAM.replace("label", 'fact_2 = Verify("Canada")\nlabel'), "leaves out fact_2"),
