@@ -141,7 +141,7 @@ def test_harmonise(statement, evidence, expected):
 
 fragments = st.sampled_from(
     """the town has had people km % million about over between and to from in May 1990 2010 3 12 1,987 4.5 born
-    ( ) – , . first half $ 人 万 1990s before""".split()  # noqa: SIM905
+    ( ) – , . first half $ 人 万 1990s before""".split()
 )
 texts = st.lists(fragments, max_size=14).map(" ".join)
 

@@ -6,15 +6,9 @@ from typing import Annotated
 
 import typer
 
+from veracity.cli.common import column_option
 from veracity.records.errors import InputError
 from veracity.records.rows import to_row
-
-
-def _column(holds: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(
-        metavar="NAME", help=f"The column with {holds}.", rich_help_panel="Columns, if not recognised"
-    )
-    return option
 
 
 def evaluate(
@@ -31,10 +25,10 @@ def evaluate(
     resamples: Annotated[int, typer.Option(metavar="N", help="Draws for the intervals and p-values.")] = 1000,
     seed: Annotated[int, typer.Option(metavar="N", help="Seeds the draws.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Give the report as JSON.")] = False,
-    column: Annotated[str | None, _column("the prediction")] = None,
-    gold_column: Annotated[str | None, _column("the right label")] = None,
-    id_column: Annotated[str | None, _column("the gold row's id")] = None,
-    confidence_column: Annotated[str | None, _column("the prediction's confidence")] = None,
+    column: Annotated[str | None, column_option("the prediction")] = None,
+    gold_column: Annotated[str | None, column_option("the right label")] = None,
+    id_column: Annotated[str | None, column_option("the gold row's id")] = None,
+    confidence_column: Annotated[str | None, column_option("the prediction's confidence")] = None,
 ) -> None:
     """Score predictions against gold labels."""
     from veracity.cli.eval_view import show_evaluation

@@ -6,6 +6,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from veracity.cli.common import printable
 from veracity.measure.resampling import Estimate
 from veracity.studies.evaluation import Difference, Evaluation
 
@@ -17,7 +18,7 @@ def show_evaluation(report: Evaluation) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(f"Rows: {report.rows:,}. Scores are in percent, with 95% intervals in brackets.")
     for note in report.notes:
-        console.print(_printable(note), style="yellow")
+        console.print(printable(note), style="yellow")
     for table in _tables(report):
         console.print()
         console.print(table)
@@ -82,11 +83,7 @@ def _figure(estimate: Estimate, form: str, scale: int = 1) -> str:
 def _table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, header in enumerate(headers):
-        table.add_column(_printable(header), justify="right" if at else "left", overflow="fold")
+        table.add_column(printable(header), justify="right" if at else "left", overflow="fold")
     for row in rows:
-        table.add_row(*map(_printable, row))
+        table.add_row(*map(printable, row))
     return table
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

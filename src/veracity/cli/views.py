@@ -10,6 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from veracity.cli.common import printable
 from veracity.records.rows import Row
 
 
@@ -31,8 +32,6 @@ _LABELS = {
 }
 _STEP_KINDS = {"question": "Ask", "verify": "Verify", "predict": "Combine"}
 _CLOSED_BOOK = "Closed book: this rests on a language model's own knowledge, and on no source."
-# Control codes, marks that reorder the text around them, and halves of surrogate pairs, which cannot be written.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WEB_LINK = re.compile(r"https?://\S+", re.IGNORECASE)
 
 
@@ -73,7 +72,7 @@ def checks_html(rows: Iterable[Row]) -> Iterator[str]:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: _printable(value) if type(value) is str else value,
+        finalize=lambda value: printable(value) if type(value) is str else value,
     )
     return environment.get_template("checks.html").generate(
         rows=rows,
@@ -135,12 +134,8 @@ def _percent(confidence: float) -> str:
     return ">99%" if 0.995 <= confidence < 1 else f"{confidence:.0%}"
 
 
-def _printable(text: str) -> str:
-    return _UNPRINTABLE.sub("\ufffd", text)
-
-
 def _text(text: str, style: str = "") -> Text:
-    return Text(re.sub(r"[^\S ]+", " ", _printable(text)), style, overflow="fold")
+    return Text(re.sub(r"[^\S ]+", " ", printable(text)), style, overflow="fold")
 
 
 def _labelled(key: str) -> Text:

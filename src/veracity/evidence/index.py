@@ -45,7 +45,7 @@ class Index:
         name, vectors = self._contents.catalogue.encoder, self._contents.vectors
         if name is None or vectors is None:
             return [None] * len(queries)
-        from veracity.models.retrieval import encoder
+        from veracity.models.encoder import encoder
 
         valid = [query.encode(errors="replace").decode() for query in queries]  # the tokenizer refuses half an emoji
         return list(encoder(name).encode(valid) @ vectors.T)

@@ -68,25 +68,26 @@ class IndexReport:
 
 
 def build_index(
-    paths: Sequence[Path],
-    out: Path,
+    paths: str | Path | Sequence[str | Path],
+    out: str | Path,
     *,
     words_only: bool = False,
     columns: Mapping[str, str] | None = None,
     progress: Progress | None = None,
 ) -> IndexReport:
     """Make the index in `out` hold exactly the documents under `paths`, doing only the work that is new."""
-    if not paths:
+    inputs = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
+    if not inputs:
         raise InputError("Name at least one file or folder to index.")
-    find_files([path for path in paths if not path.is_dir()])  # a mistyped path is refused before `out` is made
+    find_files([path for path in inputs if not path.is_dir()])  # a mistyped path is refused before `out` is made
     try:
-        with store.drafting(out) as draft, ExitStack() as writers:
-            files, skipped = _named_files(paths)
+        with store.drafting(Path(out)) as draft, ExitStack() as writers:
+            files, skipped = _named_files(inputs)
             build = _Build(draft, writers, columns or {}, progress or (lambda *_: None))
             rows = build.read(files)
             if not len(rows):
                 cause = "".join(f" {failure.id}: {failure.failure}" for failure in build.failures[:1])
-                raise InputError(f"Found no readable documents in {', '.join(map(str, paths))}.{cause}")
+                raise InputError(f"Found no readable documents in {', '.join(map(str, inputs))}.{cause}")
             return replace(build.finish(rows, words_only), skipped=skipped)
     except OSError as error:
         raise InputError(f"Cannot write the index {out}: {error.strerror or error}.") from error
@@ -100,7 +101,7 @@ def _named_files(paths: Sequence[Path]) -> tuple[dict[Path, str], tuple[str, ...
 
     def named(files: list[Path]) -> dict[Path, str]:
         return {
-            file: _printable(Path(os.path.relpath(file, root)).as_posix())
+            file: _valid_unicode(Path(os.path.relpath(file, root)).as_posix())
             for file in files
             if not store.belongs_to_index(file)
         }
@@ -138,7 +139,7 @@ class _Build:
             self._files[file] = []
             for document in read_documents(path, name, self._columns):
                 if failure := document if isinstance(document, Failure) else self._add(document, file, rows):
-                    self._files[file].append(Failure(_printable(failure.id), _printable(failure.failure)))
+                    self._files[file].append(Failure(_valid_unicode(failure.id), _valid_unicode(failure.failure)))
         old_rows = self._old_rows[np.isin(self._old_rows[:, FILE], kept)]
         return np.concatenate([old_rows, np.frombuffer(rows, np.int64).reshape(-1, 4)])
 
@@ -205,7 +206,7 @@ class _Build:
 
     def _embed(self, wordings: Keys) -> tuple[str, str, int]:
         """Write a vector for each wording. Gives the encoder's name and version, and how many vectors are new."""
-        from veracity.models.retrieval import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, encoder
+        from veracity.models.encoder import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, encoder
 
         words = WordIndex.open(self._draft / WORDS)
 
@@ -249,6 +250,6 @@ def _changes(old: Keys, new: Keys) -> tuple[int, int, int, int]:
     return came.total() - updated, updated, went.total() - updated, len(np.unique(new[:, DOCUMENT])) - came.total()
 
 
-def _printable(text: str) -> str:
+def _valid_unicode(text: str) -> str:
     """A file's name need not be valid Unicode."""
     return text.encode(errors="backslashreplace").decode()

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 from veracity.records.passages import PAGE_BREAK, Passage
 from veracity.text.sentences import sentence_spans
@@ -18,14 +17,7 @@ def split(document: Passage) -> list[Passage]:
         if not (bare := text.strip()):
             return []
         return [document if bare == text else document.part(len(text) - len(text.lstrip()), len(text.rstrip()))]
-    passages = []
-    last = replace(document, text="")
-    for start, end in _spans(text):
-        # Counting pages on from the last passage keeps the time linear.
-        offset = last.start - document.start
-        last = replace(last, text=text[offset:end]).part(start - offset, end - offset)
-        passages.append(last)
-    return passages
+    return document.parts(_spans(text))
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

@@ -48,7 +48,7 @@ _AFTER_BOTH = re.compile(
 )
 _SAME_OF = frozenset(
     """year date day number amount size length height age name person country city town state place nationality
-    language genre profession""".split()  # noqa: SIM905
+    language genre profession""".split()
 )
 
 

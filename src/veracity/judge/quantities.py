@@ -139,11 +139,11 @@ _ENGLISH = re.compile(r"\b(?:the|of|and|is|was|has|are|to)\b")
 _AMBIGUOUS_MARK = re.compile(r"\d{1,3}[.,]\d{3}(?![\d.,]?\d)")
 _CHINESE_COUNTER = re.compile("[个個人名位次家座所条项例件辆只种场届倍多余]")
 _PEOPLE = frozenset(
-    "people men women children dead injured staff personnel police inhabitants residents einwohner".split()  # noqa: SIM905
+    "people men women children dead injured staff personnel police inhabitants residents einwohner".split()
 )
 _NOT_NAMES = STOP_WORDS | frozenset(
     """only just some exactly last next population total spring summer autumn fall winter early late born died top
-    yesterday today monday tuesday wednesday thursday friday saturday sunday however now kills""".split()  # noqa: SIM905
+    yesterday today monday tuesday wednesday thursday friday saturday sunday however now kills""".split()
 )
 
 

@@ -1,14 +1,11 @@
 """Finding a model's files: in a folder, in the local cache, or on Hugging Face."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from veracity.records.errors import ModelError, VeracityError
-
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 @contextmanager

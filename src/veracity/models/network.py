@@ -1,4 +1,4 @@
-"""Inference for BERT and DeBERTa-v3 encoders.
+"""Inference for BERT, DistilBERT and DeBERTa-v3 encoders.
 
 The transformers library gives the same numbers (the tests compare them), but takes seconds to import, pads every
 text, and projects DeBERTa's position table again on each call.
@@ -6,13 +6,13 @@ text, and projects DeBERTa's position table again on each call.
 
 import json
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
-from typing import Literal
 
 import torch
-from safetensors import safe_open
+from safetensors.torch import load_file
 from tokenizers import Encoding, Tokenizer
 from torch import Tensor
 from torch.nn import functional
@@ -23,6 +23,18 @@ from veracity.models.linear import Linear, linear
 from veracity.records.errors import ModelError
 
 WINDOW = 512  # tokens
+
+_DISTILBERT_NAMES = {
+    "transformer.": "encoder.",
+    "q_lin": "self.query",
+    "k_lin": "self.key",
+    "v_lin": "self.value",
+    "out_lin": "output.dense",
+    "sa_layer_norm": "attention.output.LayerNorm",
+    "ffn.lin1": "intermediate.dense",
+    "ffn.lin2": "output.dense",
+    "output_layer_norm": "output.LayerNorm",
+}
 
 
 @dataclass
@@ -42,47 +54,57 @@ class Network:
     def __init__(self, name: str) -> None:
         with loading(name):
             self.config = json.loads(model_file(name, "config.json").read_bytes())
-            self.relative = self.config["model_type"] == "deberta-v2"
-            if not (self.config.get("share_att_key") if self.relative else self.config["model_type"] == "bert"):
-                raise ModelError(f"{name} is neither a BERT nor a DeBERTa-v3 model.")
+            kind = self.config["model_type"]
+            self.relative = kind == "deberta-v2" and self.config.get("share_att_key", False)
+            if not self.relative and kind not in ("bert", "distilbert"):
+                raise ModelError(f"{name} is not a BERT, DistilBERT or DeBERTa-v3 model.")
             self.tokenizer = Tokenizer.from_file(str(model_file(name, "tokenizer.json")))
             self.tokenizer.no_padding()
             self.tokenizer.no_truncation()
             self.tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
-            self.heads: int = self.config["num_attention_heads"]
-            self.width: int = self.config["hidden_size"]
-            with safe_open(model_file(name, "model.safetensors"), "pt") as file:
-                self._weights = {
-                    key.removeprefix("deberta.").removeprefix("bert."): file.get_tensor(key) for key in file.keys()
-                }  # noqa: SIM118
+            self._weights = {_bert_name(k): v for k, v in load_file(model_file(name, "model.safetensors")).items()}
+            self._heads: int = self.config.get("num_attention_heads") or self.config["n_heads"]
+            self.width = len(self._weights["embeddings.LayerNorm.weight"])
+            self._scale = 1 / math.sqrt(self.width / self._heads * (3 if self.relative else 1))
             self._embedding_norm = self._norm_weights("embeddings.LayerNorm")
-            self._layers = [self._layer(f"encoder.layer.{n}") for n in range(self.config["num_hidden_layers"])]
+            depth = self.config.get("num_hidden_layers") or self.config["n_layers"]
+            self._layers = [self._layer(f"encoder.layer.{n}") for n in range(depth)]
 
-    @torch.inference_mode()
-    def pooled(self, texts: Sequence[Encoding], pooling: Literal["first", "mean"]) -> Tensor:
-        """One vector for each text of at most WINDOW tokens, in float32 on the CPU."""
-        vectors = torch.empty(len(texts), self.width)
-        for batch in _batches([len(text) for text in texts]):
-            vectors[batch] = self._run([texts[at] for at in batch], pooling).float().cpu()
-        return vectors
+    def means(self, texts: Sequence[Encoding]) -> Tensor:
+        """The mean of each text's token vectors."""
+        return self._stack([tokens.mean(0) for tokens in self._states(texts)])
 
     def logits(self, texts: Sequence[Encoding]) -> Tensor:
-        """The output of the classification head."""
-        pooled = functional.linear(self.pooled(texts, "first"), *self._pair("pooler.dense"))
+        """The output of the classification head, a row for each text."""
+        firsts = self._stack([first[0] for first in self._states(texts, first_only=True)])
+        pooled = functional.linear(firsts, *self._pair("pooler.dense"))
         return functional.linear(functional.gelu(pooled) if self.relative else pooled.tanh(), *self._pair("classifier"))
 
-    def _run(self, texts: list[Encoding], pooling: str) -> Tensor:
-        """Tokens of all texts lie end to end, so that none is padding."""
+    def span_logits(self, texts: Sequence[Encoding]) -> list[Tensor]:
+        """The output of the question-answering head: for each token, the score of starting and of ending there."""
+        return [functional.linear(tokens, *self._pair("qa_outputs")) for tokens in self._states(texts)]
+
+    def _stack(self, vectors: list[Tensor]) -> Tensor:
+        return torch.stack(vectors) if vectors else torch.empty(0, self.width)
+
+    def _states(self, texts: Sequence[Encoding], first_only: bool = False) -> Iterator[Tensor]:
+        """Each text's token vectors, in float32 on the CPU. A text has at most WINDOW tokens."""
+        for batch in _batches(texts):
+            yield from self._run(batch, first_only)
+
+    @torch.inference_mode()
+    def _run(self, texts: list[Encoding], first_only: bool) -> Sequence[Tensor]:
+        """The tokens of all texts lie end to end, so that none is padding."""
         lengths = [len(text) for text in texts]
         x = self._normalise(self._embed(texts), self._embedding_norm)
         for layer in self._layers:
             mixed = self._attend(layer, layer.query_key_value(x), lengths)
-            if pooling == "first" and layer is self._layers[-1]:
+            if first_only and layer is self._layers[-1]:
                 firsts = [0, *accumulate(lengths[:-1])]
-                x, mixed = x[firsts], mixed[firsts]
+                x, mixed, lengths = x[firsts], mixed[firsts], [1] * len(texts)
             x = self._normalise(layer.merge(mixed).add_(x), layer.merge_norm)
             x = self._normalise(layer.shrink(functional.gelu(layer.expand(x))).add_(x), layer.shrink_norm)
-        return x if pooling == "first" else torch.stack([part.mean(0) for part in x.float().split(lengths)])
+        return x.float().cpu().split_with_sizes(lengths)
 
     def _embed(self, texts: list[Encoding]) -> Tensor:
         def look_up(table: str, ids: Iterator[Sequence[int]]) -> Tensor:
@@ -93,27 +115,25 @@ class Network:
         x = look_up("word", (text.ids for text in texts))
         if not self.relative:
             x += look_up("position", (range(len(text)) for text in texts))
+        if "embeddings.token_type_embeddings.weight" in self._weights:
             x += look_up("token_type", (text.type_ids for text in texts))
         return x.to(device(), float_type())
 
     def _attend(self, layer: _Layer, projected: Tensor, lengths: list[int]) -> Tensor:
-        mixed = projected.new_empty(len(projected), self.heads, self.width // self.heads)
-        by_head = projected.view(len(projected), 3, self.heads, -1).permute(1, 2, 0, 3)
-        for text, out in zip(by_head.split(lengths, 2), mixed.split(lengths), strict=True):
-            query, key, value = text
-            bias = None
-            if layer.position_keys is not None and layer.position_queries is not None:
-                bias = (_by_distance(query, layer.position_keys) + _by_distance(key, layer.position_queries).mT)[None]
-            seen = functional.scaled_dot_product_attention(query[None], key[None], value[None], bias, scale=self._scale)
-            out.copy_(seen[0].transpose(0, 1))
+        mixed = projected.new_empty(len(projected), self._heads, self.width // self._heads)
+        by_head = projected.view(len(projected), 3, self._heads, -1).permute(1, 2, 0, 3)
+        for text, out in zip(by_head.split_with_sizes(lengths, 2), mixed.split_with_sizes(lengths), strict=True):
+            query, key, value = text.contiguous()
+            if layer.position_keys is None or layer.position_queries is None:
+                scores = torch.bmm(query, key.mT).mul_(self._scale)
+            else:
+                scores = _by_distance(key, layer.position_queries).mT.contiguous()
+                scores.add_(_by_distance(query, layer.position_keys)).baddbmm_(query, key.mT, alpha=self._scale)
+            out.copy_(torch.bmm(scores.softmax(-1), value).transpose(0, 1))
         return mixed.flatten(1)
 
-    @property
-    def _scale(self) -> float:
-        return 1 / math.sqrt(self.width / self.heads * (3 if self.relative else 1))
-
     def _normalise(self, x: Tensor, norm: tuple[Tensor, Tensor]) -> Tensor:
-        return functional.layer_norm(x, (self.width,), *norm, self.config["layer_norm_eps"])
+        return functional.layer_norm(x, (self.width,), *norm, self.config.get("layer_norm_eps", 1e-12))
 
     def _pair(self, name: str) -> tuple[Tensor, Tensor]:
         return self._weights[f"{name}.weight"].float(), self._weights[f"{name}.bias"].float()
@@ -147,7 +167,7 @@ class Network:
         distance = direction * torch.arange(-WINDOW, WINDOW)
         far = torch.ceil(torch.log(distance.abs() / near) / math.log((WINDOW - 1) / near) * (near - 1)) + near
         row = torch.where(distance.abs() <= near, distance, far * distance.sign()).long() + middle
-        return table[row.clamp(0, len(table) - 1)].view(2 * WINDOW, self.heads, -1).permute(1, 2, 0).contiguous()
+        return table[row.clamp(0, len(table) - 1)].view(2 * WINDOW, self._heads, -1).permute(1, 2, 0).contiguous()
 
 
 def _by_distance(tokens: Tensor, positions: Tensor) -> Tensor:
@@ -158,16 +178,24 @@ def _by_distance(tokens: Tensor, positions: Tensor) -> Tensor:
     return scores.as_strided((heads, length, length), (length * 2 * reach, 2 * reach - 1, 1), reach)
 
 
-def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+def _batches(texts: Sequence[Encoding]) -> Iterator[list[Encoding]]:
     """Enough tokens to keep the processor busy, and few enough to stay in its cache."""
     budget = 768 if device().type == "cpu" else 16_384
-    batch: list[int] = []
+    batch: list[Encoding] = []
     tokens = 0
-    for at in sorted(range(len(lengths)), key=lengths.__getitem__):
-        batch.append(at)
-        tokens += lengths[at]
+    for text in texts:
+        batch.append(text)
+        tokens += len(text)
         if tokens >= budget:
             yield batch
             batch, tokens = [], 0
     if batch:
         yield batch
+
+
+def _bert_name(weight: str) -> str:
+    weight = re.sub(r"^(?:deberta|distilbert|bert)\.", "", weight)
+    if weight.startswith("transformer."):
+        for distilled, original in _DISTILBERT_NAMES.items():
+            weight = weight.replace(distilled, original)
+    return weight

@@ -1,7 +1,7 @@
 """Evidence, and where it comes from."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
@@ -24,8 +24,16 @@ class Passage:
 
     def part(self, start: int, end: int) -> Self:
         """The passage for `text[start:end]`, with its position in the document."""
-        page = None if self.page is None else self.page + self.text.count(PAGE_BREAK, 0, start)
-        return replace(self, text=self.text[start:end], start=self.start + start, page=page)
+        return self.parts([(start, end)])[0]
+
+    def parts(self, spans: Iterable[tuple[int, int]]) -> list[Self]:
+        """`part` for each of some spans in order, counting page breaks only once."""
+        found, page, counted = [], self.page, 0
+        for start, end in spans:
+            if page is not None:
+                page, counted = page + self.text.count(PAGE_BREAK, counted, start), start
+            found.append(replace(self, text=self.text[start:end], start=self.start + start, page=page))
+        return found
 
 
 class Source(Protocol):

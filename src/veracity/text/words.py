@@ -11,7 +11,7 @@ STOP_WORDS = frozenset(
     did do does during each either for from had has have having he her hers him his how i if in into is it its may me
     might my of on onto or other our over s shall she should so some such t than that the their theirs them then there
     these they this those through to under until upon us was we were what when where whether which while who whom whose
-    why will with within would you your""".split()  # noqa: SIM905
+    why will with within would you your""".split()
 )
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"

@@ -1,4 +1,4 @@
-"""The models that find passages: sentence embeddings and a reranker."""
+"""Sentence embeddings."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -12,7 +12,6 @@ from veracity.models.network import WINDOW, Network
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"  # English only
 
 
 class Encoder:
@@ -25,25 +24,9 @@ class Encoder:
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A unit vector for the first 512 tokens of each text."""
         encoded = self._network.tokenizer.encode_batch(list(texts))
-        return functional.normalize(self._network.pooled(encoded, "mean")).numpy()
-
-
-class Reranker:
-    def __init__(self, name: str) -> None:
-        self._network = Network(name)
-        self._network.tokenizer.enable_truncation(WINDOW)
-        self.version = model_version(name)
-
-    def scores(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
-        """For each (query, passage), the log-odds that the passage is relevant."""
-        return self._network.logits(self._network.tokenizer.encode_batch(list(pairs)))[:, 0].numpy()
+        return functional.normalize(self._network.means(encoded)).numpy()
 
 
 @cache
 def encoder(name: str = ENGLISH_ENCODER) -> Encoder:
     return Encoder(name)
-
-
-@cache
-def reranker(name: str = RERANKER) -> Reranker:
-    return Reranker(name)

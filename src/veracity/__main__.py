@@ -1,0 +1,3 @@
+from veracity.cli.main import main
+
+main()

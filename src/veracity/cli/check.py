@@ -1,0 +1,128 @@
+"""`veracity check`"""
+
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from veracity.cli.common import column_option, indexing_progress, named_columns, printable
+from veracity.records.errors import InputError
+
+
+def check(
+    claim: Annotated[str | None, typer.Argument(metavar="[CLAIM]", help="The claim, in quotation marks.")] = None,
+    input_file: Annotated[
+        Path | None, typer.Option("--input", metavar="FILE", help="A table of claims, or a text file with one a line.")
+    ] = None,
+    evidence: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WHERE", help="An index, a file or folder of documents, or wikipedia[:LANG]. Repeatable."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write .jsonl, .csv, .xlsx, .parquet or .html. Resumes if stopped."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Judge on what was published by then.  [default: today]")
+    ] = None,
+    program: Annotated[Path | None, typer.Option(metavar="FILE", help="Run this reasoning program for CLAIM.")] = None,
+    direct: Annotated[bool, typer.Option("--direct", help="Judge each claim whole, with no program.")] = False,
+    llm: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="A language model to write the programs: a Hugging Face name.")
+    ] = None,
+    llm_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Ask this OpenAI-compatible server for MODEL instead.")
+    ] = None,
+    programs: Annotated[int, typer.Option(metavar="N", help="Let N programs from --llm vote.")] = 1,
+    solver: Annotated[Literal["judge", "flan-t5", "llm"], typer.Option(help="What carries out the steps.")] = "judge",
+    closed_book: Annotated[
+        bool, typer.Option("--closed-book", help="Use no evidence, only what --llm (or else FLAN-T5) knows.")
+    ] = False,
+    claim_column: Annotated[str | None, column_option("the claim")] = None,
+    id_column: Annotated[str | None, column_option("the id")] = None,
+    evidence_column: Annotated[str | None, column_option("each claim's own evidence")] = None,
+    program_column: Annotated[str | None, column_option("each claim's own program")] = None,
+) -> None:
+    """Check a claim, or a file of claims, against evidence."""
+    from veracity.cli.views import checks_html
+    from veracity.formats.claims import read_claims
+    from veracity.formats.files import open_text
+    from veracity.formats.output import check_output
+    from veracity.jobs.runner import run_job
+    from veracity.records.claims import Claim
+    from veracity.records.rows import Failure
+    from veracity.verify.options import Options
+    from veracity.verify.parser import parse_program
+
+    # Whatever can be refused is refused before a model loads.
+    if bool(claim and claim.strip()) == bool(input_file):
+        raise InputError('Give one claim, as in: veracity check "The bridge opened in 1932.", or a file with --input.')
+    if program and input_file:
+        raise InputError("--program is for one claim. In a file of claims, put each program in a column named program.")
+    wheres = evidence or []
+    options = Options.of(
+        wheres,
+        as_of,
+        direct=direct,
+        llm=llm,
+        llm_url=llm_url,
+        programs=programs,
+        solver=solver,
+        closed_book=closed_book,
+    )
+    columns = named_columns(claim=claim_column, id=id_column, evidence=evidence_column, program=program_column)
+    own_program = None
+    if program:
+        with open_text(program) as text:
+            own_program = str(parse_program(text.read()))
+    single = [Claim("1", (claim or "").strip(), program=own_program)]
+    total, has_evidence = 0, False
+    for item in read_claims(input_file, columns) if input_file else single:
+        total += 1
+        has_evidence |= isinstance(item, Failure) or item.evidence is not None
+    if not (wheres or has_evidence or closed_book):
+        raise InputError("Say where to look: --evidence with a folder of documents, an index, or wikipedia.")
+    if out:
+        check_output(out, [*filter(None, (input_file, program)), *map(Path, wheres)], checks_html, total)
+
+    from veracity.evidence.sources import open_sources
+
+    with indexing_progress() as progress:
+        source = open_sources(wheres, progress=progress) if wheres else None
+
+    from veracity.verify.checker import Checker
+
+    checker = Checker(source, options)
+    summary = run_job(
+        read_claims(input_file, columns) if input_file else single,
+        checker.check,
+        source=input_file,
+        out=out,
+        fingerprint=[options, columns, checker.versions, single],
+        emit=_printer(as_json),
+        html=checks_html,
+        total=total,
+    )
+    if out:
+        print(f"Wrote {total:,} row{'s' * (total != 1)} to {printable(str(out))}.", file=sys.stderr)
+    if first := summary.first_failure:
+        if input_file or out:
+            report = f"{summary.failed:,} of {total:,} failed. The first was {first.id}: {first.failure}"
+            print(printable(report), file=sys.stderr)
+        raise typer.Exit(1)
+
+
+def _printer(as_json: bool) -> Callable[[object], None]:
+    from rich.console import Console
+
+    from veracity.cli.views import show_check
+    from veracity.records.rows import to_row
+
+    if as_json:
+        return lambda result: print(json.dumps(to_row(result)), flush=True)
+    console = Console()
+    return lambda result: show_check(console, to_row(result))
