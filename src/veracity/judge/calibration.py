@@ -20,7 +20,8 @@ Weights = Mapping[Verdict, Mapping[str, float]]
 # The model seldom finds a long, general statement entailed even when people do, so there a hint is enough.
 _GROUND, _HINT = -1.0, -6.0
 _DISPUTED = 1.5  # the supporting side of a disagreement may be this much weaker
-# Hiding a disagreement is taken to be this many times worse than reporting one that is not there.
+# Hiding a disagreement is taken to be this many times worse than reporting one that is not there. The weight
+# fades for a statement full of names, where a true disagreement is plain and a faint one is a passage on someone else.
 _CONFLICT_WEIGHT = 3.5
 
 
@@ -86,7 +87,8 @@ def probabilities(found: Signals, weights: Weights) -> dict[Verdict, float]:
 
 def decide(found: Signals, chances: Mapping[Verdict, float]) -> Verdict:
     possible = [verdict for verdict, grounded in shown(found).items() if grounded]
-    return max(possible, key=lambda each: chances[each] * (_CONFLICT_WEIGHT if each is Verdict.CONFLICTING else 1))
+    weight = _CONFLICT_WEIGHT + (1 - _CONFLICT_WEIGHT) * found.specific**2
+    return max(possible, key=lambda each: chances[each] * (weight if each is Verdict.CONFLICTING else 1))
 
 
 @cache

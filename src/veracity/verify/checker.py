@@ -17,7 +17,7 @@ from veracity.verify.explanation import deciding_quotes, explain
 from veracity.verify.options import FLAN_T5, Options
 from veracity.verify.parser import parse_program
 from veracity.verify.planner import plan, whole
-from veracity.verify.program import Program, Question
+from veracity.verify.program import Program, Question, variables
 from veracity.verify.research import gather
 from veracity.verify.solvers import DefaultSolver, Solver
 
@@ -72,7 +72,7 @@ class Checker:
         retries = [self._run(whole(inquiry.claim.text), inquiry.claim) for inquiry in stuck]
         execute(retries, self._solver, self._search)
         for inquiry, retry in zip(stuck, retries, strict=True):
-            if _is_outright(retry):
+            if inquiry.planned and _improves_on(inquiry.planned, retry):
                 inquiry.planned = retry
         return [each if isinstance(each, Failure) else self._conclude(each) for each in opened]
 
@@ -132,9 +132,11 @@ class Checker:
         )
 
 
-def _is_outright(run: Run) -> bool:
-    """Entailment models only guess at a comparison or a bridge that the evidence does not itself spell out."""
-    return run.verdict is not Verdict.NOT_ENOUGH_EVIDENCE and run.probabilities[run.verdict] >= _OUTRIGHT
+def _improves_on(planned: Run, retry: Run) -> bool:
+    # An entailment model only guesses at a comparison that the evidence does not itself spell out.
+    compares = any(len(variables(step.text)) > 1 for step in planned.program.steps)
+    decided = retry.verdict is not Verdict.NOT_ENOUGH_EVIDENCE
+    return decided and (not compares or retry.probabilities[retry.verdict] >= _OUTRIGHT)
 
 
 def _is_stuck(run: Run) -> bool:

@@ -18,7 +18,7 @@ _SCOPE = re.compile(
     re.IGNORECASE,
 )
 _REFERS_BACK = re.compile(
-    r"\b(?:he|she|it|they|him|her|his|its|their|them|this|that|these|those|there|same|other|both|each|also|too)\b",
+    r"\b(?:he|she|it|they|him|her|his|its|their|them|this|that|these|those|there|same|other|both|each|also|too|either)\b",
     re.IGNORECASE,
 )
 _MUTUAL = re.compile(r"\b(?:same|different|together|each other|one another|similar|related|married)\b")
@@ -77,7 +77,7 @@ def _standalone_sentences(claim: str) -> list[str]:
     parts = [first, *later]
     if len(claim) > _LONGEST_WHOLE:
         return parts
-    stands = all(_stands_alone(sentence) for sentence in later) and not re.search(r"\b(?:this|these)\b", first)
+    stands = all(_stands_alone(sentence) for sentence in later) and not re.search(r"\b[Tt]h(?:is|ese)\b", first)
     return parts if stands else [claim]
 
 

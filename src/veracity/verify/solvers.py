@@ -4,18 +4,22 @@ import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Protocol
 
 from veracity.judge.case import Case, Reading, open_cases
 from veracity.judge.judge import Judge, Judgement, Task
 from veracity.judge.quantities import find_quantities
 from veracity.judge.scope import changeable, unmentioned
+from veracity.judge.selection import Sentence, vocabulary
 from veracity.models.reader import Span, reader
 from veracity.records.claims import Quote, Stance
+from veracity.records.passages import Passage
 from veracity.text.names import names
 from veracity.text.words import terms
 
 _FOUND = 14.0  # the reader always points somewhere; below this strength it has found nothing
+_PASSAGES, _BUDGET = 4, 130  # read for one question, and the tokens of each
 _ASKS_FOR_FIGURE = re.compile(r"when\b|(?:in )?wh\w+ year\b|how (?:many|much|old|tall|high|long|deep)\b", re.IGNORECASE)
 
 
@@ -56,14 +60,22 @@ class DefaultSolver:
 
 
 def answering(case: Case) -> list[Reading]:
-    """The readings that mention everyone whom a question names, passages alone before all together."""
+    """The best of each passage that mentions everyone whom a question names; failing that, of all together."""
+    selector = case.selector
 
-    def mentions_all(reading: Reading) -> bool:
-        known = case.context(reading)
+    def mentions_all(known: frozenset[str]) -> bool:
         return all(2 * len(unmentioned(name, known)) < len(name) for name in names(case.statement))
 
-    alone = [reading for reading in case.alone if not reading.debunks and mentions_all(reading)]
-    return alone or [reading for reading in [case.together] if reading and mentions_all(reading)]
+    if not case.together:
+        return []
+    by_passage: dict[Passage, list[Sentence]] = {}
+    for sentence in sorted(selector.similarity, key=selector.relevance, reverse=True):
+        if not sentence.report:
+            by_passage.setdefault(sentence.passage, []).append(sentence)
+    fitting = islice((own for own in by_passage.values() if mentions_all(vocabulary(own))), _PASSAGES)
+    alone = [Reading(chosen, selector.premise(chosen)) for chosen in (selector.choose(own, _BUDGET) for own in fitting)]
+    together = Reading(case.together.sentences, selector.premise(case.together.sentences))
+    return alone or [together] * mentions_all(case.context(together))
 
 
 def showing(answer: str, reading: Reading) -> tuple[Quote, ...]:
