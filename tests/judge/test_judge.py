@@ -30,6 +30,9 @@ def judge(statement, *evidence, as_of=TODAY):
         ("The treaty was signed in 1951.", "The treaty was signed on 18 April 1951."),
         ("The airline cancelled flights.", "Dozens of the airline's flights were called off on Monday."),
         ("The port is open.", "Viral posts claim that the port is closed. That is false. The port is open as usual."),
+        ("Facebook has 3 billion users.", "Facebook said it has 3 billion users."),
+        ("The council closed the library.", "The council closed the library. That was wrong, and it should apologise."),
+        ("The dam has burst.", "A viral post claims that the dam has burst. This is true, the police confirmed."),
         ("Die Schule ist geschlossen.", "Die Schule bleibt wegen des Sturms geschlossen."),
         ("上海是一座大城市。", "上海是中国人口最多的城市之一。"),
         ("The school is closed.", "La escuela está cerrada por la tormenta."),
@@ -54,6 +57,22 @@ def test_supported(statement, evidence):
         ("The dam has burst.", "The dam has burst, a caller told the station. This claim is false."),
         ("Lemons cure cancer.", "A video falsely claims that lemons cure cancer."),
         ("The moon landing was staged.", "It is a myth that the moon landing was staged."),
+        ("Turnout was between 60 and 70 percent.", "Turnout was 79%."),
+        ("Norla earned 3 billion euros.", "Norla hat 3 Billionen Euro verdient."),
+        ("Revenue was 95 million euros in 2021.", "Revenue was 80 million euros in 2021 and 95 million euros in 2022."),
+        (
+            "Lemons cure cancer.",
+            "Lemons cure cancer, according to a viral video. Doctors dismissed the claim as nonsense.",
+        ),
+        ("The dam has burst.", '"The dam has burst," one user wrote. Reporters found the claim to be false.'),
+        ("Lemons cure cancer.", "It is widely believed that lemons cure cancer. They don't."),
+        ("Lemons cure cancer.", "Three health myths\n\n1. Lemons cure cancer.\n\n2. Cold weather gives you colds."),
+        ("El limón cura el cáncer.", "Un mensaje viral afirma que el limón cura el cáncer. Se trata de un bulo."),
+        ("柠檬能治愈癌症。", "网上流传柠檬能治愈癌症。专家表示，这种说法没有科学依据。"),
+        (
+            "The fire killed 14 people.",
+            f"The fire killed 14 people. {FILLER * 30}Correction: the toll was four, not 14.",
+        ),
         ("法国有9.99亿人口。", "法国有6700万人口。"),
     ],
 )
@@ -72,12 +91,19 @@ def test_refuted(statement, evidence):
         ("Charles Darwin was born in Shrewsbury.", ["Isaac Newton was born in Woolsthorpe."]),
         ("Charles Darwin was born in Shrewsbury.", ["Erasmus Darwin was born in Elston."]),
         ("Porto has 230,000 inhabitants.", ["Lisbon has 550,000 inhabitants."]),
+        ("Charles Darwin wrote a memoir.", ["Isaac Newton wrote a memoir."]),
+        ("Charles Darwin visited Paris.", ["Charles Darwin visited Lima."]),
+        ("The mayor of Brevik resigned.", ["The mayor of Halden refused to resign."]),
         ("Inflation was 2% in 2015.", ["Inflation was 9% in 2022."]),
         ("Sugar causes hyperactivity.", ["Sugar is made from cane and beet.", "Hyperactivity is common in children."]),
     ],
 )
 def test_not_enough_evidence(statement, evidence):
     assert judge(statement, *evidence).verdict == "not_enough_evidence"
+
+
+def test_a_plan_is_not_a_deed():
+    assert judge("Norla built a factory in Poland.", "Norla plans to build a factory in Poland.").verdict != "supported"
 
 
 FOR = Passage("The plant employs 300 people.", document="a")
@@ -125,10 +151,26 @@ def test_as_of_leaves_out_what_was_published_later():
     assert "2022-01-01" in judgement.note
 
 
-def test_a_newer_page_does_not_overrule_history():
-    older = Passage("The abbey was founded in 1132.", document="a", date=date(2001, 1, 1))
-    newer = Passage("The abbey was founded in 1250.", document="b", date=date(2024, 1, 1))
-    assert judge("The abbey was founded in 1132.", older, newer).verdict == "conflicting"
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The abbey was founded in 1132.", "The abbey was founded in 1250."),
+        ("Spiders have eight legs.", "Spiders have six legs."),
+        ("Smoking leads to cancer.", "Smoking does not lead to cancer."),
+    ],
+)
+def test_a_newer_page_does_not_overrule_history_or_a_general_fact(old, new):
+    older, newer = Passage(old, document="a", date=date(2001, 1, 1)), Passage(new, document="b", date=date(2024, 1, 1))
+    assert judge(old, older, newer).verdict == "conflicting"
+
+
+def test_many_short_echoes_do_not_hide_a_dissent():
+    openings = ["Yes,", "Indeed", "Records show", "Famously,", "History:", "As we know,", "Locals say"]
+    echoes = [f"{opening} the abbey opened in 1999." for opening in openings]
+    assert (
+        judge("The abbey opened in 1999.", *echoes, "The abbey first opened its doors in 2003.").verdict
+        == "conflicting"
+    )
 
 
 def test_another_language_gets_the_multilingual_model():

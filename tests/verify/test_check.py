@@ -59,6 +59,24 @@ def test_a_question_with_no_answer_leaves_the_claim_unknown():
     assert (result.steps[0].result, result.verdict) == (None, "not_enough_evidence")
 
 
+def test_an_answer_that_the_judge_does_not_bear_out_is_not_used():
+    passages = ["Winter Harbour was translated by Ida Moen.", "Ida Moen was born in Oslo."]
+    assert veracity.check("The author of Winter Harbour was born in Oslo.", passages=passages).verdict != "supported"
+
+
+def test_answers_that_differ_make_a_comparison_conflicting():
+    passages = ["Ida Moen was born in 1921.", "Ida Moen was born in 1941.", "Karl Berg was born in 1935."]
+    assert veracity.check("Ida Moen was born before Karl Berg.", passages=passages).verdict == "conflicting"
+
+
+def test_newer_documents_do_not_crowd_out_those_known_as_of_a_date(tmp_path):
+    topics = ["dogs", "trams", "music", "taxes", "boats", "snow", "books", "parks", "bread", "chess"]
+    rows = [f"2024-01-01,Brevik has a harbour and a debate on {topic} with {topic} fans." for topic in topics]
+    (tmp_path / "news.csv").write_text("\n".join(["date,text", *rows, "2010-01-01,Ships moor in the port of Brevik."]))
+    result = veracity.check("Brevik has a harbour.", tmp_path / "news.csv", as_of="2016-01-01")
+    assert [quote.quote for quote in result.evidence] == ["Ships moor in the port of Brevik."]
+
+
 def test_a_plan_that_leads_nowhere_gives_way_to_the_whole_claim():
     claim = "Skarn Lighthouse is older than Orvane Bridge."
     result = veracity.check(claim, passages=["Skarn Lighthouse is much older than Orvane Bridge."])

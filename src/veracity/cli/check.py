@@ -1,6 +1,7 @@
 """`veracity check`"""
 
 import json
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -61,6 +62,8 @@ def check(
     # Whatever can be refused is refused before a model loads.
     if bool(claim and claim.strip()) == bool(input_file):
         raise InputError('Give one claim, as in: veracity check "The bridge opened in 1932.", or a file with --input.')
+    if claim and os.path.isfile(claim):  # noqa: PTH113 - unlike Path's, it bears a name that is too long
+        raise InputError(f"{claim} is a file. To check the claims in it, write --input before it.")
     if program and input_file:
         raise InputError("--program is for one claim. In a file of claims, put each program in a column named program.")
     wheres = evidence or []

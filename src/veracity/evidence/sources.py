@@ -67,6 +67,8 @@ def _indexed(path: Path, progress: Progress | None) -> Path:
     failures = report.failures
     for failure in failures[:_WARNINGS]:
         _log.warning("Left out of the evidence: %s: %s", failure.id, failure.failure)
+    if any("-column" in failure.failure for failure in failures):
+        _log.warning("To name a table's columns, index it first with `veracity index`.")
     if len(failures) > _WARNINGS:
         _log.warning("%d more were left out; `veracity index` lists them all.", len(failures) - _WARNINGS)
     return folder

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from veracity.evidence.voices import copies, voices
-from veracity.judge.figures import harmonise
-from veracity.judge.scope import changeable, exclusive
+from veracity.judge.figures import Relation, compare_figures, harmonise
+from veracity.judge.hearsay import is_correction
+from veracity.judge.scope import exclusive, negated
 from veracity.judge.selection import Selector, Sentence, split, vocabulary
 from veracity.judge.similarity import similarities
 from veracity.records.passages import Passage
@@ -35,7 +36,11 @@ class Reading:
     support: float = 0
     refutation: float = 0
     note: str | None = None
-    superseded_on: datetime.date | None = None
+    superseded_by: str | None = None
+
+    @property
+    def corrects(self) -> bool:
+        return is_correction(self.sentences[0].span.text)
 
     @property
     def date(self) -> datetime.date | None:
@@ -66,7 +71,7 @@ class Case:
 
 def open_cases(tasks: Sequence[tuple[str, Sequence[Passage]]], as_of: datetime.date) -> list[Case]:
     """A case for each statement and its passages. Those published after `as_of` are set aside."""
-    known = [[p for p in passages if p.text.strip() and (p.date or as_of) <= as_of] for _, passages in tasks]
+    known = [[p for p in passages if p.text.strip() and p.known_on(as_of)] for _, passages in tasks]
     groups = [_distinct(passages) for passages in known]
     sentences = [[sentence for passage in group for sentence in split(passage)] for group in groups]
     statements = [statement for statement, _ in tasks]
@@ -75,7 +80,7 @@ def open_cases(tasks: Sequence[tuple[str, Sequence[Passage]]], as_of: datetime.d
         tasks, groups, similarities(statements, sentences), strict=True
     ):
         case = _case(statement, group, Selector(statement, similarity), english)
-        case.too_new = [passage for passage in passages if (passage.date or as_of) > as_of]
+        case.too_new = [passage for passage in passages if not passage.known_on(as_of)]
         cases.append(case)
     return cases
 
@@ -106,15 +111,21 @@ def _case(statement: str, passages: dict[Passage, int], selector: Selector, engl
     best = selector.choose((each for own in by_passage.values() for each in own), _TOGETHER)
     together = reading(best) if on_topic(best) else None
 
-    alone = []
-    if together:
-        contenders = _contenders(statement, by_passage, selector, best)
-        if len(contenders) > 1:
-            alone = [reading(selector.choose(by_passage[p], _ALONE), v, passages[p]) for p, v in contenders.items()]
-        elif len(sources := {sentence.passage for sentence in best}) == 1:
-            together.repeats = passages[sources.pop()]
     hearsay = sorted((each for each in hearsay if on_topic([each])), key=selector.relevance, reverse=True)
     debunked = [each for each in hearsay if each.report and each.report.debunked]
+    alone = []
+    if together:
+        documents = {sentence.document for sentence in best}
+        own_words = (each for own in by_passage.values() for each in own)
+        corrections = [each for each in own_words if each.document in documents and is_correction(each.span.text)]
+        contenders = _contenders(statement, by_passage, selector, best)
+        if len(contenders) > 1 or corrections or debunked:
+            for passage, voice in contenders.items():
+                if body := [each for each in by_passage[passage] if each not in corrections]:
+                    alone.append(reading(selector.choose(body, _ALONE), voice, passages[passage]))
+            alone += [reading([each], contenders.get(each.passage)) for each in corrections[-_MOST_ALONE:]]
+        elif len(sources := {sentence.passage for sentence in best}) == 1:
+            together.repeats = passages[sources.pop()]
     for sentence in debunked[:_MOST_ALONE]:
         assert sentence.report
         content = harmonise(statement, sentence.report.content)
@@ -153,6 +164,15 @@ def _contenders(
         turn[passage] = turns_taken[voice[passage]] = turns_taken.get(voice[passage], 0) + 1
     ranked.sort(key=turn.__getitem__)
     chosen = ranked[:_MOST_ALONE]
-    if ranked and changeable(statement):
+    if len(ranked) > _MOST_ALONE:
+        # However many agree, one that looks like a dissent is read, and so is the newest.
+        kinds = {passage: _kind(statement, max(by_passage[passage], key=selector.relevance)) for passage in ranked}
+        chosen += {kinds[passage]: passage for passage in reversed(ranked)}.values()
         chosen.append(max(ranked, key=_published))
     return {passage: voice[passage] for passage in chosen}
+
+
+def _kind(statement: str, sentence: Sentence) -> tuple[bool, bool]:
+    """What can be seen of a sentence's stance without a model."""
+    figures = compare_figures(statement, sentence.span.text)
+    return negated(sentence.span.text), any(figure.relation is not Relation.AGREES for figure in figures)

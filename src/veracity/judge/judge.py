@@ -38,9 +38,9 @@ class Judgement:
     models: tuple[str, ...] = ()  # the versions of those that read the evidence
 
     @classmethod
-    def unknown(cls, note: str | None, quotes: tuple[Quote, ...] = ()) -> "Judgement":
-        chances = dict.fromkeys(Verdict, 0.0) | {Verdict.NOT_ENOUGH_EVIDENCE: 1.0}
-        return cls(Verdict.NOT_ENOUGH_EVIDENCE, chances, quotes, note)
+    def certain(cls, verdict: Verdict, note: str | None, quotes: tuple[Quote, ...] = ()) -> "Judgement":
+        """One that follows from a rule, with no model's reading."""
+        return cls(verdict, dict.fromkeys(Verdict, 0.0) | {verdict: 1.0}, quotes, note)
 
 
 class Judge:
@@ -71,7 +71,7 @@ class Judge:
     def _judgement(self, case: Case, found: Signals | None) -> Judgement:
         later = f"Evidence published after {self._as_of.isoformat()} was left out." if case.too_new else None
         if found is None:
-            return Judgement.unknown(later, hearsay_quotes(case))
+            return Judgement.certain(Verdict.NOT_ENOUGH_EVIDENCE, later, hearsay_quotes(case))
         chances = probabilities(found, shipped())
         verdict = decide(found, chances)
         return Judgement(verdict, chances, quotes(case, verdict), later, tuple(case.models))

@@ -218,7 +218,8 @@ class _Reader:
             return None
         link = _LINK.match(text, end)
         last = self._numeral(link.end()) if link else None
-        if UNIT_AFTER.at(text, end) or (last and last.value >= 1000 and UNIT_AFTER.at(text, last.end)):
+        # "1500 to 2000 euros" is a range, but "in 2021 and 95 million euros" is not.
+        if UNIT_AFTER.at(text, end) or (last and 1000 <= last.value < 100_000 and UNIT_AFTER.at(text, last.end)):
             return None
         if numeral.value < 1000:
             is_year = text.endswith((" in ", "year "), 0, at) and not _NEXT_WORD.match(text, end)

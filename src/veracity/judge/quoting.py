@@ -77,8 +77,8 @@ def _note(reading: Reading, stance: Stance) -> str | None:
     notes = [reading.note] if reading.note else []
     if stance is not Stance.NEUTRAL and _strength(reading, stance) <= DECIDED:
         notes.append("points this way, but does not say so outright")
-    if reading.superseded_on:
-        notes.append(f"superseded by a source of {reading.superseded_on.isoformat()}")
+    if reading.superseded_by:
+        notes.append(f"superseded by {reading.superseded_by}")
     if reading.repeats:
         notes.append(f"found {reading.repeats + 1} times, counted once")
     return "; ".join(notes) or None

@@ -42,6 +42,11 @@ class Sentence:
         return bool(_LEANS_BACK.match(self.span.text))
 
     @property
+    def document(self) -> object:
+        """Equal for the sentences of one document."""
+        return self.passage.document or self.passage.title or self.passage
+
+    @property
     def titled(self) -> str:
         return f"{self.span.title}: {self.span.text}" if self.span.title else self.span.text
 
@@ -53,7 +58,9 @@ def split(passage: Passage) -> tuple[Sentence, ...]:
     found: list[Sentence] = []
     for span, report in zip(spans, reports(spans), strict=True):
         own = frozenset(terms(span.text))
-        if not (own == title and span.text.istitle() and len(spans) > 1):  # a heading that is only a name says nothing
+        if not (
+            own == title and not any(map(str.islower, span.text.split())) and len(spans) > 1
+        ):  # a heading that is only a name says nothing
             found.append(Sentence(span, passage, own, title, found[-1] if found else None, report))
     return tuple(found)
 

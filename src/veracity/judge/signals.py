@@ -10,7 +10,7 @@ from veracity.judge.case import Case, Reading
 from veracity.judge.figures import Relation, compare_figures
 from veracity.judge.scope import unmentioned
 from veracity.judge.selection import Sentence, vocabulary
-from veracity.judge.stances import LEAST
+from veracity.judge.stances import DECIDED, LEAST
 from veracity.text.names import names
 from veracity.text.words import terms
 
@@ -44,10 +44,11 @@ class Signals:
 def in_force(case: Case) -> list[Reading]:
     """The readings that count, the main one first.
 
-    Once a source is superseded, so is the reading of all together, which includes it.
+    The reading of all together is not one of them if it holds a superseded source, or lacks a debunk that applies.
     """
-    current = [reading for reading in case.alone if not reading.superseded_on]
-    if len(current) == len(case.alone):
+    current = [reading for reading in case.alone if not reading.superseded_by]
+    debunked = any(reading.debunks and reading.refutation > DECIDED for reading in current)
+    if len(current) == len(case.alone) and not debunked:
         return case.readings
     return sorted(current, key=lambda reading: -max(reading.support, reading.refutation))
 
@@ -91,8 +92,7 @@ def signals(case: Case) -> Signals:
 def _by_document(sentences: list[Sentence]) -> Iterable[list[Sentence]]:
     documents: dict[object, list[Sentence]] = {}
     for sentence in sentences:
-        passage = sentence.passage
-        documents.setdefault(passage.document or passage.title or passage, []).append(sentence)
+        documents.setdefault(sentence.document, []).append(sentence)
     return documents.values()
 
 

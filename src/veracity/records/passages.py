@@ -22,6 +22,9 @@ class Passage:
     date: datetime.date | None = None  # of publication
     retrieved_at: datetime.datetime | None = None  # from a live source
 
+    def known_on(self, day: datetime.date) -> bool:
+        return self.date is None or self.date <= day
+
     def part(self, start: int, end: int) -> Self:
         """The passage for `text[start:end]`, with its position in the document."""
         return self.parts([(start, end)])[0]

@@ -9,6 +9,7 @@ LONGEST = 700  # characters; a longer run with no sentence end is cut at its las
 
 # A line break is a boundary before a list item or table row; elsewhere it may be only wrapping.
 _BLOCK_END = re.compile(r"\n[^\S\n]*(?:\n|(?=[-*•|#]\s|#+\s|\d{1,3}[.)]\s))")
+_ITEM_NUMBER = re.compile(r"\d{1,3}\.")
 _PAUSES = ("\n", ". ", "; ", "；", ", ", "，", "、", " ")
 _STRETCH = 20_000  # characters handed to the splitter at once, which keeps its time linear
 
@@ -22,7 +23,10 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
                 piece = text[start:end]
                 if bare := piece.strip():
                     start += len(piece) - len(piece.lstrip())
-                    spans.append((start, start + len(bare)))
+                    end = start + len(bare)
+                    if spans and spans[-1][0] >= block_start and _ITEM_NUMBER.fullmatch(text, *spans[-1]):
+                        start = spans.pop()[0]
+                    spans.append((start, end))
     return spans
 
 

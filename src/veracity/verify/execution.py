@@ -98,9 +98,11 @@ def _with_evidence(requests: list[_Request], search: Search) -> list[Task]:
 def _without_evidence(run: Run, step: Question | Verify) -> Answer | Judgement | None:
     inputs = run.inputs(step)
     if any(answer.text is None for answer in inputs):
-        note = "It needs an answer that was not found."
-        return Answer(None, note=note) if isinstance(step, Question) else Judgement.unknown(note)
+        disputed = all(answer.text or answer.disputed for answer in inputs)
+        note = f"It needs an answer {'on which sources disagree' if disputed else 'that was not found'}."
+        if isinstance(step, Question):
+            return Answer(None, note=note, disputed=disputed)
+        return Judgement.certain(Verdict.CONFLICTING if disputed else Verdict.NOT_ENOUGH_EVIDENCE, note)
     if isinstance(step, Verify) and inputs and (holds := settle_comparison(run.text(step))) is not None:
-        verdict = Verdict.SUPPORTED if holds else Verdict.REFUTED
-        return Judgement(verdict, dict.fromkeys(Verdict, 0.0) | {verdict: 1.0}, note="Worked out from the answers.")
+        return Judgement.certain(Verdict.SUPPORTED if holds else Verdict.REFUTED, "Worked out from the answers.")
     return None

@@ -62,6 +62,8 @@ def _of_one_step(step: Step, verdict: Verdict) -> str:
         reason = next((quote.note for quote in con[:1] if (quote.note or "").startswith(("gives", "reports"))), None)
         return f"Refuted by {_sources(con)}" + (f", which {reason.partition('; ')[0]}." if reason else ".")
     if verdict is Verdict.CONFLICTING:
+        if _sources(pro) == _sources(con):
+            return "The evidence is divided: one passage supports the claim, and another refutes it."
         return f"Sources disagree: supported by {_sources(pro)}, but refuted by {_sources(con)}."
     if not step.evidence:
         return "Nothing in the evidence bears on the claim."

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from veracity.judge.case import open_cases
 from veracity.judge.judge import Judge, Judgement, Task
 from veracity.models.language import LanguageModel, Prompt
-from veracity.records.claims import Verdict
+from veracity.records.claims import Quote, Stance, Verdict
 from veracity.records.errors import ReplyError
 from veracity.text.words import terms
-from veracity.verify.solvers import NO_ANSWER, Answer, answering, showing
+from veracity.verify.solvers import NO_ANSWER, Answer, answering, holding
 
 T = TypeVar("T")
 
@@ -46,7 +46,8 @@ class LanguageSolver:
         for (case, reading), text in zip(readings.items(), _short_answers(self._model, prompts), strict=True):
             # An answer that shares no word with the evidence did not come from it.
             if text and (text.lower() in ("yes", "no") or set(terms(text)) & set(terms(reading.premise))):
-                answers[case] = Answer(text, None, showing(text, reading), models=(self.version,))
+                quote = Quote.of(holding(text, reading).span, Stance.SUPPORTS)
+                answers[case] = Answer(text, None, (quote,), models=(self.version,))
         return list(answers.values())
 
 

@@ -30,7 +30,7 @@ _TAIL = re.compile(rf"(?P<main>.+? (?P<name>{NAME})), who (?P<aside>{VERB}.+)")
 _ROLE = re.compile(rf"[Tt]he (?P<role>[a-z-]+(?: [a-z-]+)?) of (?:the (?:[a-z\d]+ ){{1,3}})?(?:{NAME}|\"[^\"]+\")")
 _PERSON = re.compile(
     r"author|writer|director|founder|creator|composer|producer|inventor|builder|maker|designer|architect|editor|"
-    r"publisher|developer|painter|president|mayor|leader|owner|coach|father|mother|wife|husband"
+    r"publisher|developer|painter|father|mother"
 )
 _PLACE = re.compile(r"capital|birthplace|home ?town")
 _EVENT = r"born|founded|established|formed|built|opened|released|published|created|invented|discovered|completed"

@@ -10,18 +10,34 @@ from veracity.text.names import name_texts
 from veracity.text.words import terms
 
 _FIRST, _FOLLOW_UP = 4, 3  # passages
+_DEEPEST = 1000  # results among which to look for passages that are old enough
 _ENOUGH = 0.8  # of the statement's words, in one passage
 _LEADS = 4  # sentences whose names are followed
 
 
 def gather(source: Source, texts: Sequence[str], as_of: datetime.date) -> list[list[Passage]]:
     """The passages for each text. Where no one passage covers it, a second search follows the names in the first."""
-    found = source.search(texts, _FIRST)
+    found = _search(source, texts, _FIRST, as_of)
     cases = open_cases(list(zip(texts, found, strict=True)), as_of)
     queries = {at: query for at, case in enumerate(cases) if (query := _follow_up(case))}
-    for at, more in zip(queries, source.search(list(queries.values()), _FIRST + _FOLLOW_UP), strict=True):
+    for at, more in zip(queries, _search(source, list(queries.values()), _FIRST + _FOLLOW_UP, as_of), strict=True):
         found[at] += [passage for passage in more if passage not in found[at]][:_FOLLOW_UP]
     return found
+
+
+def _search(source: Source, queries: Sequence[str], limit: int, as_of: datetime.date) -> list[list[Passage]]:
+    """Passages published after `as_of` take no place. One is kept, last, so that the result can say so."""
+    found: dict[str, list[Passage]] = {}
+    waiting, depth = list(queries), limit
+    while waiting:
+        deeper = []
+        for query, passages in zip(waiting, source.search(waiting, depth), strict=True):
+            known = [passage for passage in passages if passage.known_on(as_of)]
+            found[query] = known[:limit] + [passage for passage in passages if not passage.known_on(as_of)][:1]
+            if len(known) < limit and len(passages) == depth < _DEEPEST:
+                deeper.append(query)
+        waiting, depth = deeper, 8 * depth
+    return [list(found[query]) for query in queries]
 
 
 def _follow_up(case: Case) -> str | None:
