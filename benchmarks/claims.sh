@@ -24,3 +24,16 @@ for row in map(json.loads, gzip.open(sys.argv[1])):
     print(json.dumps({"id": row["id"], "claim": row["claim"]}))' "$data/hover/test.jsonl.gz" >"$out/hover-claims.jsonl"
 veracity check --input "$out/hover-claims.jsonl" --evidence "$data/hover/corpus.jsonl.gz" --out "$out/hover-open.jsonl"
 score hover-open hover --by hops --against "$out/hover.jsonl"
+
+# The small language models, on the first 60 HoVer claims.
+python -c 'import gzip, itertools, sys
+sys.stdout.buffer.writelines(itertools.islice(gzip.open(sys.argv[1]), 60))' "$data/hover/test.jsonl.gz" >"$out/sample.jsonl"
+sample() {
+    veracity check --input "$out/sample.jsonl" --out "$out/$1.jsonl" "${@:2}"
+    veracity eval "$out/$1.jsonl" --gold "$out/sample.jsonl"
+}
+sample planner
+sample flan-t5 --solver flan-t5
+sample closed-book --closed-book
+sample one-program --llm HuggingFaceTB/SmolLM2-135M-Instruct
+sample five-programs --llm HuggingFaceTB/SmolLM2-135M-Instruct --programs 5

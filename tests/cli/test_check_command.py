@@ -74,6 +74,8 @@ def test_what_cannot_start_gives_one_message(tmp_path):
     assert_refused(veracity("check", "A claim.", "--evidence", LIBRARY, "--programs", "3"), "--llm")
     assert_refused(veracity("check", "A claim.", "--evidence", LIBRARY, "--as-of", "soon"), "soon")
     assert_refused(veracity("check", "--input", CLAIMS, "--evidence", LIBRARY, "--out", CLAIMS), "claims.csv")
+    assert_refused(veracity("check", "--input", CLAIMS, "--evidence", EXAMPLES), "lies in the evidence")
+    assert_refused(veracity("check", CLAIMS, "--evidence", LIBRARY), "--input")
 
 
 def test_a_damaged_index_gives_one_message(tmp_path):

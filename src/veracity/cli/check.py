@@ -90,10 +90,12 @@ def check(
     if not (wheres or has_evidence or closed_book):
         raise InputError("Say where to look: --evidence with a folder of documents, an index, or wikipedia.")
     if out:
-        check_output(out, [*filter(None, (input_file, program)), *map(Path, wheres)], checks_html, total)
+        check_output(out, list(filter(None, (input_file, program))), checks_html, total)
 
-    from veracity.evidence.sources import open_sources
+    from veracity.evidence.sources import keep_apart, open_sources
 
+    for file in filter(None, (input_file, out)):
+        keep_apart(file, wheres)
     with indexing_progress() as progress:
         source = open_sources(wheres, progress=progress) if wheres else None
 

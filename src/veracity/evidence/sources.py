@@ -27,6 +27,13 @@ def open_sources(wheres: Sequence[str | Path], *, progress: Progress | None = No
     return sources[0] if len(sources) == 1 else Merged(sources)
 
 
+def keep_apart(file: Path, wheres: Sequence[str | Path]) -> None:
+    """Refuse a file of claims or results that lies in the evidence, where each claim would support itself."""
+    for where in wheres:
+        if file.resolve().is_relative_to(Path(where).resolve()):
+            raise InputError(f"{file} lies in the evidence, {where}, and would be read as part of it. Keep them apart.")
+
+
 class Merged:
     """Sources take turns, since their scores cannot be compared."""
 

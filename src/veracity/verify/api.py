@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from veracity.evidence.sources import open_sources
+from veracity.evidence.sources import keep_apart, open_sources
 from veracity.formats.claims import claim_from, read_claims
 from veracity.jobs.runner import run_batches
 from veracity.records.claims import Check, Claim
@@ -54,13 +54,18 @@ def check_many(
     """A result for each of the claims, in order, as it is ready. A single string is the path of a file of claims."""
     items: Iterable[Claim | Failure]
     if isinstance(claims, str | Path):
+        keep_apart(Path(claims), _listed(evidence))
         items = read_claims(Path(claims))
     else:
         items = (claim_from(value, number) for number, value in enumerate(claims, 1))
     return run_batches(items, _checker(evidence, settings).check)
 
 
+def _listed(evidence: Where) -> Sequence[str | Path]:
+    return [evidence] if isinstance(evidence, str | Path) else evidence
+
+
 def _checker(evidence: Where, settings: Settings) -> Checker:
-    wheres = [evidence] if isinstance(evidence, str | Path) else evidence
+    wheres = _listed(evidence)
     options = Options.of(wheres, **settings)
     return Checker(open_sources(wheres) if wheres else None, options)

@@ -91,7 +91,6 @@ class DefaultSolver:
 def answering(case: Case) -> list[Reading]:
     """The best of each passage that mentions everyone whom a question names; failing that, of all together."""
     selector = case.selector
-
     if not case.together:
         return []
     by_passage: dict[Passage, list[Sentence]] = {}
