@@ -25,7 +25,7 @@ from veracity.judge.case import open_cases
 from veracity.judge.judge import read_cases
 from veracity.models.entailment import CAREFUL, MULTILINGUAL
 from veracity.records.claims import Verdict
-from veracity.verify.research import gather
+from veracity.verify.research import candidates
 
 HERE = Path(__file__).parent
 SETS = {  # rows used, the weight of each, and whether its corpus is searched
@@ -47,7 +47,8 @@ def examples(data, name):
     rows = list(islice(read_rows(HERE / "everyday.jsonl" if name == "everyday" else folder / "dev.jsonl.gz"), count))
     texts, today = [row["claim"] for row in rows], datetime.date.today()
     if open_book:
-        evidence = gather(open_sources([folder / "corpus.jsonl.gz"]), texts, today)
+        # All search results, so that the weights meet passages that are beside the point.
+        evidence = candidates(open_sources([folder / "corpus.jsonl.gz"]), texts, today)
     else:
         evidence = [claim_from(row, 1).evidence for row in rows]
     cases = open_cases(list(zip(texts, evidence, strict=True)), today)

@@ -141,3 +141,16 @@ def test_wikipedia_quotes_have_a_link_and_a_time(wikipedia):
     assert quote.stance == "supports"
     assert quote.url.endswith("Skarn_Lighthouse")
     assert quote.retrieved_at
+
+
+def test_sources_still_disagree_on_a_long_general_claim_among_neighbouring_passages(tmp_path):
+    rows = [
+        "In a trial of older adults, daily vitamin supplements lowered the rate of winter chest infections.",
+        "Daily vitamin supplements did not lower the rate of winter chest infections in older adults.",
+        "Daily walks raised the rate of winter falls in older adults.",
+        "Vitamin supplements are sold in every pharmacy.",
+    ]
+    (tmp_path / "studies.tsv").write_text("\n".join(["text", *rows]))
+    claim = "Daily vitamin supplements lower the rate of winter chest infections in older adults."
+    result = veracity.check(claim, tmp_path / "studies.tsv")
+    assert (result.verdict, {quote.quote for quote in result.evidence}) == ("conflicting", set(rows[:2]))

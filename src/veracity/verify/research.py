@@ -6,17 +6,40 @@ from collections.abc import Sequence
 from veracity.judge.case import Case, open_cases
 from veracity.judge.selection import vocabulary
 from veracity.records.passages import Passage, Source
-from veracity.text.names import name_texts
+from veracity.text.names import name_texts, names
 from veracity.text.words import terms
 
 _FIRST, _FOLLOW_UP = 4, 3  # passages
 _DEEPEST = 1000  # results among which to look for passages that are old enough
+_BRIEF = 6  # terms
+_KEPT, _AS_CLOSE = 2, 0.05  # passages that stay by rank alone, and the gap in similarity within which others do
 _ENOUGH = 0.8  # of the statement's words, in one passage
 _LEADS = 4  # sentences whose names are followed
 
 
 def gather(source: Source, texts: Sequence[str], as_of: datetime.date) -> list[list[Passage]]:
-    """The passages for each text. Where no one passage covers it, a second search follows the names in the first."""
+    """The passages to read for each text."""
+    found = candidates(source, texts, as_of)
+    general = [at for at, text in enumerate(texts) if _long_and_general(text)]
+    for at, case in zip(general, open_cases([(texts[at], found[at]) for at in general], as_of), strict=True):
+        found[at] = _closest(case, found[at])
+    return found
+
+
+def _long_and_general(text: str) -> bool:
+    """With no names to hold it, the model finds such a statement settled by passages on a neighbouring subject."""
+    return len(names(text)) < 2 and len(set(terms(text))) > _BRIEF
+
+
+def _closest(case: Case, passages: list[Passage]) -> list[Passage]:
+    similarity = case.selector.similarity
+    bar = max(similarity.values(), default=0) - _AS_CLOSE
+    close = {sentence.passage for sentence, cosine in similarity.items() if cosine >= bar}
+    return [each for at, each in enumerate(passages) if at < _KEPT or each in close or each in case.too_new]
+
+
+def candidates(source: Source, texts: Sequence[str], as_of: datetime.date) -> list[list[Passage]]:
+    """The search results for each text. Where no one passage covers it, a second search follows the names in the first."""
     found = _search(source, texts, _FIRST, as_of)
     cases = open_cases(list(zip(texts, found, strict=True)), as_of)
     queries = {at: query for at, case in enumerate(cases) if (query := _follow_up(case))}
