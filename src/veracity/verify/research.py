@@ -39,7 +39,7 @@ def _closest(case: Case, passages: list[Passage]) -> list[Passage]:
 
 
 def candidates(source: Source, texts: Sequence[str], as_of: datetime.date) -> list[list[Passage]]:
-    """The search results for each text. Where no one passage covers it, a second search follows the names in the first."""
+    """The results for each text. Where no one passage covers it, a second search follows the names in the first."""
     found = _search(source, texts, _FIRST, as_of)
     cases = open_cases(list(zip(texts, found, strict=True)), as_of)
     queries = {at: query for at, case in enumerate(cases) if (query := _follow_up(case))}
