@@ -30,5 +30,5 @@ def test_json_holds_the_whole_report(run):
 
 def test_the_terminal_view_shows_figures_failures_and_text_as_text(run):
     shown = run()
-    assert all(part in shown for part in ["75.0 [", "+25.0 [", "Failed rows, counted as wrong: 1", r"[/red]\x1b[2J"])
+    assert all(part in shown for part in ["75.0 [", "+25.0 [", "Failed rows, counted as wrong: 1", "[/red]\ufffd[2J"])
     assert "\x1b[2J" not in shown

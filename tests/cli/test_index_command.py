@@ -26,5 +26,5 @@ def test_a_failed_file_is_named_and_gives_exit_1(tmp_path):
     (tmp_path / "bad\x1b[2J.pdf").write_text("not a PDF")
     result = run(tmp_path, "--out", tmp_path / "index")
     assert result.exit_code == 1
-    assert "bad\\x1b[2J.pdf" in result.stderr
+    assert "bad\ufffd[2J.pdf" in result.stderr
     assert "1 added" in result.stdout
