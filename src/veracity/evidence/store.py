@@ -43,7 +43,10 @@ def load(folder: Path, read: Callable[[Path], T]) -> T:
     while True:
         manifest = _manifest(folder)
         try:
-            return read(_verified(folder, manifest))
+            contents = read(_verified(folder, manifest))
+            # A replaced generation may have lost files while it was being opened, and tantivy only notices later.
+            if _manifest(folder) == manifest:
+                return contents
         except PermissionError as error:
             raise InputError(f"Cannot open the index {folder}: {error.strerror}.") from error
         except (OSError, ValueError, KeyError, TypeError) as error:
