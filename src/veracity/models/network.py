@@ -1,4 +1,4 @@
-"""Inference for BERT, DistilBERT and DeBERTa-v3 encoders.
+"""Inference for BERT, DistilBERT, RoBERTa, XLM-R and DeBERTa-v3 encoders.
 
 The transformers library gives the same numbers (the tests compare them), but takes seconds to import, pads every
 text, and projects DeBERTa's position table again on each call.
@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby
 
 import torch
 from safetensors.torch import load_file
@@ -51,13 +51,15 @@ class _Layer:
 
 
 class Network:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, depth: int | None = None) -> None:
+        """With a `depth`, the layers above it are left out."""
         with loading(name):
             self.config = json.loads(model_file(name, "config.json").read_bytes())
             kind = self.config["model_type"]
             self.relative = kind == "deberta-v2" and self.config.get("share_att_key", False)
-            if not self.relative and kind not in ("bert", "distilbert"):
-                raise ModelError(f"{name} is not a BERT, DistilBERT or DeBERTa-v3 model.")
+            if not self.relative and kind not in ("bert", "distilbert", "roberta", "xlm-roberta"):
+                raise ModelError(f"{name} is not a BERT, DistilBERT, RoBERTa, XLM-R or DeBERTa-v3 model.")
+            self._first_position: int = self.config["pad_token_id"] + 1 if kind.endswith("roberta") else 0
             self.tokenizer = Tokenizer.from_file(str(model_file(name, "tokenizer.json")))
             self.tokenizer.no_padding()
             self.tokenizer.no_truncation()
@@ -67,12 +69,30 @@ class Network:
             self.width = len(self._weights["embeddings.LayerNorm.weight"])
             self._scale = 1 / math.sqrt(self.width / self._heads * (3 if self.relative else 1))
             self._embedding_norm = self._norm_weights("embeddings.LayerNorm")
-            depth = self.config.get("num_hidden_layers") or self.config["n_layers"]
+            depth = depth or self.config.get("num_hidden_layers") or self.config["n_layers"]
             self._layers = [self._layer(f"encoder.layer.{n}") for n in range(depth)]
 
     def means(self, texts: Sequence[Encoding]) -> Tensor:
         """The mean of each text's token vectors."""
         return self._stack([tokens.mean(0) for tokens in self._states(texts)])
+
+    @torch.inference_mode()
+    def layer_means(self, texts: Sequence[Encoding], layers: Sequence[int]) -> Tensor:
+        """[text, layer, width]: the mean token vector after each of these layers, counted from 1."""
+        means = [torch.empty(0, len(layers), self.width)]
+        for batch in _batches(texts):
+            lengths = torch.tensor([len(text) for text in batch], device=device())
+            means.append(
+                torch.stack(
+                    [
+                        torch.segment_reduce(x.float(), "mean", lengths=lengths).cpu()
+                        for number, x in enumerate(self._forward(batch), 1)
+                        if number in layers
+                    ],
+                    1,
+                )
+            )
+        return torch.cat(means)
 
     def logits(self, texts: Sequence[Encoding]) -> Tensor:
         """The output of the classification head, a row for each text."""
@@ -94,17 +114,21 @@ class Network:
 
     @torch.inference_mode()
     def _run(self, texts: list[Encoding], first_only: bool) -> Sequence[Tensor]:
-        """The tokens of all texts lie end to end, so that none is padding."""
+        *_, x = self._forward(texts, first_only)
+        return x.float().cpu().split_with_sizes([1 if first_only else len(text) for text in texts])
+
+    def _forward(self, texts: list[Encoding], first_only: bool = False) -> Iterator[Tensor]:
+        """Each layer's output. The tokens of all texts lie end to end, so that none is padding."""
         lengths = [len(text) for text in texts]
         x = self._normalise(self._embed(texts), self._embedding_norm)
         for layer in self._layers:
             mixed = self._attend(layer, layer.query_key_value(x), lengths)
             if first_only and layer is self._layers[-1]:
                 firsts = [0, *accumulate(lengths[:-1])]
-                x, mixed, lengths = x[firsts], mixed[firsts], [1] * len(texts)
+                x, mixed = x[firsts], mixed[firsts]
             x = self._normalise(layer.merge(mixed).add_(x), layer.merge_norm)
             x = self._normalise(layer.shrink(functional.gelu(layer.expand(x))).add_(x), layer.shrink_norm)
-        return x.float().cpu().split_with_sizes(lengths)
+            yield x
 
     def _embed(self, texts: list[Encoding]) -> Tensor:
         def look_up(table: str, ids: Iterator[Sequence[int]]) -> Tensor:
@@ -114,22 +138,25 @@ class Network:
 
         x = look_up("word", (text.ids for text in texts))
         if not self.relative:
-            x += look_up("position", (range(len(text)) for text in texts))
+            x += look_up("position", (range(self._first_position, self._first_position + len(text)) for text in texts))
         if "embeddings.token_type_embeddings.weight" in self._weights:
             x += look_up("token_type", (text.type_ids for text in texts))
         return x.to(device(), float_type())
 
     def _attend(self, layer: _Layer, projected: Tensor, lengths: list[int]) -> Tensor:
         mixed = projected.new_empty(len(projected), self._heads, self.width // self._heads)
-        by_head = projected.view(len(projected), 3, self._heads, -1).permute(1, 2, 0, 3)
-        for text, out in zip(by_head.split_with_sizes(lengths, 2), mixed.split_with_sizes(lengths), strict=True):
-            query, key, value = text.contiguous()
+        # Neighbours of one length share a product, except in DeBERTa, whose lookup by strides takes one text.
+        runs = [(1, n) for n in lengths] if self.relative else [(len(list(same)), n) for n, same in groupby(lengths)]
+        sizes = [count * length for count, length in runs]
+        for run, texts, out in zip(runs, projected.split_with_sizes(sizes), mixed.split_with_sizes(sizes), strict=True):
+            query, key, value = texts.view(*run, 3, self._heads, -1).permute(2, 0, 3, 1, 4).contiguous().flatten(1, 2)
             if layer.position_keys is None or layer.position_queries is None:
                 scores = torch.bmm(query, key.mT).mul_(self._scale)
             else:
                 scores = _by_distance(key, layer.position_queries).mT.contiguous()
                 scores.add_(_by_distance(query, layer.position_keys)).baddbmm_(query, key.mT, alpha=self._scale)
-            out.copy_(torch.bmm(scores.softmax(-1), value).transpose(0, 1))
+            by_head = torch.bmm(scores.softmax(-1), value).unflatten(0, (-1, self._heads))
+            out.unflatten(0, run).copy_(by_head.transpose(1, 2))
         return mixed.flatten(1)
 
     def _normalise(self, x: Tensor, norm: tuple[Tensor, Tensor]) -> Tensor:
@@ -194,7 +221,7 @@ def _batches(texts: Sequence[Encoding]) -> Iterator[list[Encoding]]:
 
 
 def _bert_name(weight: str) -> str:
-    weight = re.sub(r"^(?:deberta|distilbert|bert)\.", "", weight)
+    weight = re.sub(r"^(?:deberta|distilbert|roberta|bert)\.", "", weight)
     if weight.startswith("transformer."):
         for distilled, original in _DISTILBERT_NAMES.items():
             weight = weight.replace(distilled, original)

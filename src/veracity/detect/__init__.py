@@ -1,0 +1,1 @@
+"""Detectors: they learn from labelled posts what others resemble. None of them looks at evidence."""

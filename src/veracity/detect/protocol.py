@@ -1,0 +1,82 @@
+"""What every detector does. Training, calibration, reasons and scanning are written once, against this."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import ClassVar, Protocol, Self
+
+import numpy as np
+
+from veracity.detect.settings import Settings
+from veracity.measure.folds import Fold
+from veracity.measure.scores import Codes, Floats
+from veracity.records.posts import Post
+from veracity.records.rows import Row
+from veracity.text.tokens import Tokens
+
+Progress = Callable[[str, int, int | None], None]  # takes a stage, how much of it is done, and its size if known
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """What a detector learns from. A class may have few posts here, or none."""
+
+    posts: Sequence[Post]
+    labels: Codes
+    classes: int
+    families: Codes  # near-copies share a number, and belong on one side of any split
+    progress: Progress = lambda stage, done, total: None
+
+    def take(self, rows: Codes) -> "Lesson":
+        posts = [self.posts[row] for row in rows.tolist()]
+        return replace(self, posts=posts, labels=self.labels[rows], families=self.families[rows])
+
+    @property
+    def class_weights(self) -> Floats:
+        """Under these, every class counts as much as any other, and the mean post counts 1."""
+        counts = np.bincount(self.labels, minlength=self.classes)
+        return np.asarray(len(self.labels) / np.count_nonzero(counts) / np.maximum(counts, 1))
+
+
+@dataclass(frozen=True, slots=True)
+class Explained:
+    """A pull is what something added to each class's score, in log-odds. Only differences between classes matter."""
+
+    probabilities: Floats  # [post, class]
+    tokens: Tokens  # of the posts' texts
+    pulls: Floats  # [token, class]
+    column_pulls: dict[str, Floats] = field(default_factory=dict)  # [post, class] for each named column
+
+
+class Detector(Protocol):
+    """A post's result must not depend on the other posts in its batch. Texts are tidy and never empty."""
+
+    settings: Settings
+    most_folds: ClassVar[int] = 5  # a slow method is measured on fewer
+
+    def __init__(self, settings: Settings) -> None: ...
+
+    def fit(self, lesson: Lesson) -> None: ...
+
+    def probabilities(self, posts: Sequence[Post]) -> Floats:
+        """[post, class]. They need not be calibrated."""
+
+    def explain(self, posts: Sequence[Post]) -> Explained: ...
+
+    def describe(self) -> Row:
+        """For the model's card: what was fitted or chosen, as a few plain values."""
+
+    def save(self, folder: Path) -> None:
+        """Writes JSON and safetensors into an empty folder."""
+
+    @classmethod
+    def load(cls, folder: Path, settings: Settings) -> Self: ...
+
+    def held_out(self, lesson: Lesson, folds: Sequence[Fold]) -> Floats:
+        """After `fit`: each post's probabilities from a model that never saw it. NaN where no fold tests a post."""
+        found = np.full((len(lesson.posts), lesson.classes), np.nan)
+        for fold in folds[-self.most_folds :]:
+            trial = type(self)(self.settings)
+            trial.fit(lesson.take(fold.train))
+            found[fold.test] = trial.probabilities(lesson.take(fold.test).posts)
+        return found
