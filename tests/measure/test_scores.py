@@ -17,6 +17,7 @@ def test_scores_agree_with_scikit_learn(rows):
     assert scores.accuracy(matrix) == pytest.approx(metrics.accuracy_score(**same))
     assert scores.balanced_accuracy(matrix) == pytest.approx(metrics.balanced_accuracy_score(**same))
     assert scores.macro_f1(matrix) == pytest.approx(metrics.f1_score(**same, labels=np.unique(gold), average="macro"))
+    assert scores.weighted_f1(matrix) == pytest.approx(metrics.f1_score(**same, average="weighted"))
     expected = metrics.precision_recall_fscore_support(**same, labels=range(4), zero_division=0)
     assert np.allclose([scores.precision(matrix), scores.recall(matrix), scores.f1(matrix)], expected[:3])
 

@@ -37,18 +37,26 @@ def macro_f1(matrix: Floats) -> Floats:
     return _mean_over_gold_classes(f1(matrix), matrix)
 
 
+def weighted_f1(matrix: Floats) -> Floats:
+    return _ratio((f1(matrix) * matrix.sum(-1)).sum(-1), matrix.sum((-2, -1)))
+
+
 def balanced_accuracy(matrix: Floats) -> Floats:
     return _mean_over_gold_classes(recall(matrix), matrix)
 
 
 def calibration_error(confidence: Floats, correct: NDArray[np.bool_], weights: Floats) -> Floats:
-    """Expected calibration error over ten equal bins, each with its upper edge. NaN marks a row to leave out."""
+    """Expected calibration error over `confidence_bins`. NaN marks a row to leave out."""
     stated = ~np.isnan(confidence)
     confidence, correct, weights = confidence[stated], correct[stated], weights[:, stated]
-    bins = np.searchsorted(np.arange(1, BINS) / BINS, confidence.round(12))
-    gaps = _tally(bins, BINS, weights * (correct - confidence))
+    gaps = _tally(confidence_bins(confidence), BINS, weights * (correct - confidence))
     total = weights.sum(-1)
     return np.where(total > 0, _ratio(np.abs(gaps).sum(-1), total), np.nan)
+
+
+def confidence_bins(confidence: Floats) -> Codes:
+    """Ten equal bins, each with its upper edge."""
+    return np.searchsorted(np.arange(1, BINS) / BINS, confidence.round(12))
 
 
 def _tally(cells: Codes, size: int, weights: Floats) -> Floats:
