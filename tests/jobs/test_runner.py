@@ -28,7 +28,7 @@ def process(batch):
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 source, out = map(Path, sys.argv[1:])
-run_job(read_claims(source), process, source=source, out=out, batch_size=50)
+run_job(read_claims(source), process, sources=[source], out=out, batch_size=50)
 """
 
 
@@ -62,7 +62,9 @@ def out(tmp_path):
 
 @pytest.fixture
 def run(source, out):
-    return lambda work, **options: run_job(read_claims(source), work, source=source, out=out, batch_size=10, **options)
+    return lambda work, **options: run_job(
+        read_claims(source), work, sources=[source], out=out, batch_size=10, **options
+    )
 
 
 @pytest.fixture
@@ -116,7 +118,7 @@ def test_a_source_that_rejects_a_few_rows_is_not_down():
 
 def test_with_no_output_rows_go_to_the_caller():
     results = []
-    summary = run_job(CLAIMS, Work(InputError("odd"), ["40"]), source=None, emit=results.append)
+    summary = run_job(CLAIMS, Work(InputError("odd"), ["40"]), sources=[], emit=results.append)
     assert results == [*CLAIMS[:39], Failure("40", "odd")]
     assert summary == Summary(39, 1, 0, Failure("40", "odd"))
 
@@ -160,7 +162,7 @@ def test_running_again_retries_only_the_failed_rows(run, out):
 def test_the_input_is_never_overwritten(out):
     out.write_text("claim\na\n")
     with pytest.raises(InputError, match="an input"):
-        run_job(read_claims(out), Work(), source=out, out=out)
+        run_job(read_claims(out), Work(), sources=[out], out=out)
     assert out.read_text() == "claim\na\n"
 
 

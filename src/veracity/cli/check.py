@@ -105,7 +105,7 @@ def check(
     summary = run_job(
         read_claims(input_file, columns) if input_file else single,
         checker.check,
-        source=input_file,
+        sources=[input_file] if input_file else [],
         out=out,
         fingerprint=[options, columns, checker.versions, single],
         emit=_printer(as_json),

@@ -51,7 +51,7 @@ def run_job(
     items: Iterable[T | Failure],
     process: Process[T, R],
     *,
-    source: Path | None,
+    sources: Sequence[Path],
     out: Path | None = None,
     fingerprint: object = None,
     emit: Callable[[R | Failure], object] = lambda result: None,
@@ -61,7 +61,7 @@ def run_job(
 ) -> Summary:
     """Writes the results to `out`, or without it hands each to `emit`.
 
-    `items` were read from the file `source`. `fingerprint` holds, as JSON values, all else that decides a result:
+    `items` were read from the files `sources`. `fingerprint` holds, as JSON values, all else that decides a result:
     options, columns, versions. With both unchanged, a run does only the rows that earlier runs left undone or failed.
     """
     tally = _Tally()
@@ -72,8 +72,8 @@ def run_job(
                 report(*tally.add(result))
         return Summary(tally.done, tally.failed, 0, tally.first_failure)
 
-    check_output(out, [source] if source else [], html, total or 0)
-    with open_journal(out, _job_name(source, fingerprint)) as journal:
+    check_output(out, sources, html, total or 0)
+    with open_journal(out, _job_name(sources, fingerprint)) as journal:
         tally.done = resumed = journal.done
         if resumed:
             print(f"Resuming: {resumed:,} rows are already done.", file=sys.stderr)
@@ -114,12 +114,11 @@ class _Tally:
         return self.done, self.failed
 
 
-def _job_name(source: Path | None, fingerprint: object) -> str:
+def _job_name(sources: Sequence[Path], fingerprint: object) -> str:
     digest = hashlib.sha256(json.dumps(to_row(fingerprint), sort_keys=True, default=str).encode())
-    if source:
+    for source in sources:
         with open_bytes(source) as stream:
-            while chunk := stream.read(1 << 20):
-                digest.update(chunk)
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()[:32]
 
 
