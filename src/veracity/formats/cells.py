@@ -36,8 +36,19 @@ def cell_text(value: Any) -> str:
     return str(value)
 
 
+def cell_string(value: Any) -> str:
+    """Any value as trimmed text: lists and objects as JSON."""
+    if isinstance(value, list | tuple | dict | bytes):
+        value = json.dumps(value, ensure_ascii=False, skipkeys=True, default=str)
+    return cell_text(value).strip()
+
+
+def is_rounded(value: Any) -> bool:
+    return isinstance(value, float) and abs(value) >= EXACT_NUMBERS
+
+
 def cell_id(value: Any) -> str:
-    if isinstance(value, float) and abs(value) >= EXACT_NUMBERS:
+    if is_rounded(value):
         raise InputError(f"The id {value} was stored as a number and has lost its last digits. Store ids as text.")
     return cell_text(value).strip()
 

@@ -39,18 +39,23 @@ def find_columns(
     for role in sorted(roles, key=lambda role: role not in chosen):
         names = names_for(role, roles, chosen)
         free = [column for column in found if role in chosen or column not in columns.values()]
-        if (column := _first_named(free, names)) is not None:
+        if (column := first_named(free, names)) is not None:
             columns[role] = column
         elif role in chosen or role in required:
             missing = f"column named {chosen[role]!r}" if role in chosen else f"{role} column"
-            listed = ", ".join(repr(column[:60]) for column in found[:_LISTED]) + ", ..." * (len(found) > _LISTED)
-            raise InputError(
-                f"{where} has no {missing}. Its columns are: {listed}. Name one with {option.format(role=role)}."
-            )
+            raise no_column(where, missing, found, f"Name one with {option.format(role=role)}.")
     return columns
 
 
-def _first_named(columns: Sequence[str], names: Sequence[str]) -> str | None:
+def no_column(where: object, missing: str, found: Sequence[str], remedy: str) -> InputError:
+    return InputError(f"{where} has no {missing}. Its columns are: {listed(found)}. {remedy}")
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(repr(name[:60]) for name in names[:_LISTED]) + ", ..." * (len(names) > _LISTED)
+
+
+def first_named(columns: Sequence[str], names: Sequence[str]) -> str | None:
     by_plain_name = {plain_name(column): column for column in reversed(columns)}
     for name in names:
         if name in columns:

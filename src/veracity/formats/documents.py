@@ -1,6 +1,5 @@
 """Documents from files and folders."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from veracity.formats import prose
 from veracity.formats.dates import AmbiguousDateError, day_comes_first, read_date
-from veracity.formats.files import ending, require_file
+from veracity.formats.files import ending, require_file, walk
 from veracity.formats.passages import DOCUMENT_ROLES, passage_from, passage_of
 from veracity.formats.tables import TABLE_ENDINGS, read_roles
 from veracity.records.errors import InputError
@@ -28,7 +27,6 @@ _READERS = {
 }
 DOCUMENT_ENDINGS = (*_READERS, *TABLE_ENDINGS)
 _KINDS = f"The kinds that can be read are {', '.join(DOCUMENT_ENDINGS)}."
-_HIDDEN = (".", "~$")  # the second starts the lock files of Word and Excel
 
 
 def find_files(paths: Sequence[Path], skipped: Callable[[Path], object] = lambda path: None) -> list[Path]:
@@ -41,7 +39,7 @@ def find_files(paths: Sequence[Path], skipped: Callable[[Path], object] = lambda
                 raise InputError(f"{path} is not a kind of file that can be read. {_KINDS}")
             files.setdefault(path.resolve(), path)
             continue
-        for file in sorted(_walk(path)):
+        for file in sorted(walk(path)):
             if ending(file) in DOCUMENT_ENDINGS and file.is_file():
                 files.setdefault(file.resolve(), file)
             else:
@@ -55,16 +53,6 @@ def read_documents(path: Path, name: str, columns: Mapping[str, str] = {}) -> It
         yield from _table(path, name, columns) if ending(path) in TABLE_ENDINGS else _single(path, name)
     except InputError as error:
         yield Failure(name, str(error))
-
-
-def _walk(root: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename} cannot be read: {error.strerror}.")
-
-    for parent, folders, files in os.walk(root, onerror=refuse):
-        folders[:] = [folder for folder in folders if not folder.startswith(_HIDDEN)]
-        links = [folder for folder in folders if Path(parent, folder).is_symlink()]  # not followed: they may loop
-        yield from (Path(parent, file) for file in files + links if not file.startswith(_HIDDEN))
 
 
 def _single(path: Path, name: str) -> Iterator[Passage | Failure]:

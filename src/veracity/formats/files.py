@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import TextIO
 from veracity.records.errors import InputError
 
 _SAMPLE = 200_000  # bytes from which the encoding is recognised
+_HIDDEN = (".", "~$")  # the second starts the lock files of Word and Excel
 
 
 def ending(path: Path) -> str:
@@ -19,9 +21,25 @@ def ending(path: Path) -> str:
 
 
 def require_file(path: Path) -> None:
-    if not path.is_file():
-        problem = "is a folder, not a file" if path.is_dir() else "is not a file" if path.exists() else "does not exist"
-        raise InputError(f"{path} {problem}.")
+    try:
+        if path.is_file():
+            return
+    except (OSError, ValueError) as error:  # such as a text given where a path belongs
+        raise InputError(f"{str(path)[:200]} cannot be read: {getattr(error, 'strerror', error)}.") from None
+    problem = "is a folder, not a file" if path.is_dir() else "is not a file" if path.exists() else "does not exist"
+    raise InputError(f"{path} {problem}.")
+
+
+def walk(root: Path) -> Iterator[Path]:
+    """The files in and below a folder that are not hidden."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}.")
+
+    for parent, folders, files in os.walk(root, onerror=refuse):
+        folders[:] = [folder for folder in folders if not folder.startswith(_HIDDEN)]
+        links = [folder for folder in folders if Path(parent, folder).is_symlink()]  # not followed: they may loop
+        yield from (Path(parent, file) for file in files + links if not file.startswith(_HIDDEN))
 
 
 @contextmanager
@@ -52,3 +70,9 @@ def open_text(path: Path) -> Iterator[TextIO]:
 def read_bytes(path: Path) -> bytes:
     with open_bytes(path) as stream:
         return stream.read()
+
+
+def text_lines(path: Path) -> Iterator[str]:
+    """The lines that are not blank, without their line ends."""
+    with open_text(path) as stream:
+        yield from (line.rstrip("\n") for line in stream if not line.isspace())

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -36,46 +36,61 @@ def csv_rows(path: Path, expected: Collection[str]) -> Iterator[Row | str]:
 
 def workbook_rows(path: Path, expected: Collection[str]) -> Iterator[Row | str]:
     """The rows of the sheet that has an expected column, or else of the largest."""
+    sheets, _ = workbook_sheets(path, expected)
+    if len(sheets) > 1:
+        names = ", ".join(map(repr, sheets))
+        raise InputError(f"{path} has several sheets that could be the table: {names}. Save each as its own file.")
+    return chain.from_iterable(sheets.values())
+
+
+def workbook_sheets(path: Path, expected: Collection[str]) -> tuple[dict[str, Iterator[Row | str]], list[str]]:
+    """The rows of each visible sheet that has an expected column, or else of the largest; and the others' names."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        hidden = [sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible]
         sheets = [
             book.get_sheet_by_name(sheet.name, load_merged_cells=False)
             for sheet in book.sheets_metadata
-            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.name not in hidden
         ]
     except CalamineError as error:
         raise InputError(f"{path} cannot be read as a workbook: {error}.") from error
 
     def grid(sheet: Any) -> Iterator[Cells]:
-        return filter(None, (_trimmed([_sheet_value(cell) for cell in row]) for row in sheet.iter_rows()))
+        return filter(None, map(_sheet_cells, sheet.iter_rows()))
 
     sheets = [sheet for sheet in sheets if sheet.height]
     fitting = [sheet for sheet in sheets if _header(list(islice(grid(sheet), _TOP)), expected)[1]]
-    if len(fitting) > 1:
-        names = ", ".join(repr(sheet.name) for sheet in fitting)
-        raise InputError(f"{path} has several sheets that could be the table: {names}. Save each as its own file.")
-    if sheets:
-        sheet = max(fitting or sheets, key=lambda sheet: sheet.height * sheet.width)
-        yield from map(_rejoined, _named(grid(sheet), expected, path, ragged=True))
+    fitting = fitting or sorted(sheets, key=lambda sheet: -sheet.height * sheet.width)[:1]
+    tables = {sheet.name: _rejoined(_named(grid(sheet), expected, path, ragged=True)) for sheet in fitting}
+    return tables, [sheet.name for sheet in sheets if sheet.name not in tables] + hidden
 
 
-def _sheet_value(cell: Any) -> Any:
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < EXACT_NUMBERS:
-        return int(cell)
-    return None if isinstance(cell, str) and not cell.strip() else cell
+def _sheet_cells(cells: Cells) -> Cells:
+    for at, cell in enumerate(cells):
+        if isinstance(cell, str):
+            if not cell or cell.isspace():
+                cells[at] = None
+        elif isinstance(cell, float) and cell.is_integer() and abs(cell) < EXACT_NUMBERS:
+            cells[at] = int(cell)
+    return _trimmed(cells)
 
 
-def _rejoined(row: Row | str) -> Row | str:
-    if isinstance(row, dict):
-        for name in [name for name in row if name + CONTINUED.format(1) in row]:
-            pieces = [row[name]]
-            while (column := name + CONTINUED.format(len(pieces))) in row:
-                pieces.append(row.pop(column))
-            if any(pieces[1:]):
-                row[name] = "".join(str(piece or "") for piece in pieces)
-    return row
+def _rejoined(rows: Iterator[Row | str]) -> Iterator[Row | str]:
+    continued = None
+    for row in rows:
+        if isinstance(row, dict):
+            if continued is None:
+                continued = [name for name in row if name + CONTINUED.format(1) in row]
+            for name in continued:
+                pieces = [row[name]]
+                while (column := name + CONTINUED.format(len(pieces))) in row:
+                    pieces.append(row.pop(column))
+                if any(pieces[1:]):
+                    row[name] = "".join(str(piece or "") for piece in pieces)
+        yield row
 
 
 def _trimmed(cells: Cells) -> Cells:
@@ -125,8 +140,12 @@ def _split(source: Iterable[str], separator: str) -> Iterator[Cells | str]:
             cells = line.rstrip("\n").split(separator)  # such files are often written with no quoting at all
         if cells is None:
             return
-        if filled := _trimmed([undo_defuse(cell) if cell.strip() else None for cell in cells]):
+        if filled := _text_cells(cells):
             yield filled
+
+
+def _text_cells(cells: list[str]) -> Cells:
+    return _trimmed([(undo_defuse(cell) if cell[0] == "'" else cell) if cell.strip() else None for cell in cells])
 
 
 def _header(rows: Sequence[Cells], expected: Collection[str]) -> tuple[int, bool]:
@@ -163,16 +182,19 @@ def _named(grid: Iterator[Cells | str], expected: Collection[str], path: Path, *
         return
     at = readable[_header([list(top[at]) for at in readable], expected)[0]]
     names = _column_names(list(top[at]), expected, path)
+    width = len(names)
     for cells in chain(top[at + 1 :], grid):
         if isinstance(cells, str):
             yield cells
-        elif len(cells) > len(names) and not ragged:
+        elif len(cells) <= width:
+            yield dict(zip_longest(names, cells))
+        elif not ragged:
             yield (
                 f"The row that starts {cells[0]!r:.40} has {len(cells)} cells, but the header has {len(names)}. "
                 "Put quotes around text that holds the separator."
             )
         else:
-            yield dict(zip(names, cells + [None] * (len(names) - len(cells)), strict=False))
+            yield dict(zip(names, cells, strict=False))
 
 
 def _column_names(header: Cells, expected: Collection[str], path: Path) -> list[str]:

@@ -1,66 +1,58 @@
 """Posts, with or without labels, from files or from Python values."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 
-from veracity.formats.cells import cell_id, cell_text
-from veracity.formats.labels import plain_label
-from veracity.formats.passages import role_fields
-from veracity.formats.tables import read_roles
+from veracity.formats.labelled import gather
+from veracity.formats.post_sources import Opener, PostSource, find_tables
+from veracity.formats.post_table import PostReader
 from veracity.records.posts import LabelledPosts, Post
-from veracity.records.rows import Failure, Row
+from veracity.records.rows import Failure
 
-PostSource = str | os.PathLike[str] | Iterable[Any]
-_ROLES = {
-    "text": ("text", "tweet", "content", "statement", "claim", "title"),
-    "id": ("id", "tweet id"),
-    "label": ("label", "claim label"),
-    "event": ("event", "group"),
-    "time": ("time", "date"),
-}
+__all__ = ["PostSource", "read_labelled", "read_posts"]
 
 
 def read_posts(
-    source: PostSource, columns: Mapping[str, str] = {}, features: Sequence[str] = ()
+    source: PostSource,
+    columns: Mapping[str, str] = {},
+    features: Sequence[str] = (),
+    *,
+    note: Callable[[str], object] = lambda message: None,
 ) -> Iterator[Post | Failure]:
-    return (post for _, post, _ in _rows(source, columns, features, False))
+    """One item for each row, in order, as a stream. A bad path or a missing column raises InputError at the call.
+
+    `source` is a path, several `Path`s, a data frame, or an iterable of texts, mappings or `Post`s. `columns` maps a
+    role (text, id, label, event, time) to its column, and `features` names more columns to keep with each post.
+    `note` hears, during the call, what the user should know about how the files are read.
+    """
+    notes: list[str] = []
+
+    def checked(opener: Opener) -> list[PostReader]:
+        readers = _readers(opener, columns, features)
+        notes.extend(message for reader in readers for message in reader.table.notes)
+        return readers
+
+    first, *others = find_tables(source, columns, notes.append, texts=True)
+    for opener in others:  # closed again until their turn, so that many files take no more memory than one
+        checked(opener)
+    readers = chain(checked(first), chain.from_iterable(_readers(opener, columns, features) for opener in others))
+    for message in dict.fromkeys(notes):
+        note(message)
+    return chain.from_iterable(reader.posts(reader.table.rows) for reader in readers)
 
 
 def read_labelled(
     source: PostSource, columns: Mapping[str, str] = {}, features: Sequence[str] = (), *, need_labels: bool = True
 ) -> LabelledPosts:
-    data, events = LabelledPosts([], [], []), []
-    for file, post, row in _rows(source, columns, features, True):
-        label = plain_label(row.get("label"))
-        if isinstance(post, Failure) or (need_labels and not label):
-            data.skipped.append(post if isinstance(post, Failure) else Failure(post.id, "The row has no label."))
-            continue
-        data.posts.append(post)
-        data.labels.append(label)
-        data.files.append(file)
-        events.append(cell_text(row.get("event")))
-    return LabelledPosts(data.posts, data.labels, data.files, events if any(events) else None, skipped=data.skipped)
+    """The posts that `read_posts` gives, under the same ids, with their labels. Strings in `source` are paths.
+
+    A row with no text or no label goes to `skipped`; without `need_labels`, a missing label is "".
+    """
+    notes: list[str] = []
+    openers = find_tables(source, columns, notes.append, texts=False)
+    readers = (reader for opener in openers for reader in _readers(opener, columns, features))
+    return gather(readers, columns, notes, need=need_labels)
 
 
-def _rows(
-    source: PostSource, columns: Mapping[str, str], features: Sequence[str], paths: bool
-) -> Iterator[tuple[str, Post | Failure, Row]]:
-    roles = {**_ROLES, **{f"+{name}": (name,) for name in features}}
-    for at, item in enumerate([Path(source)] if isinstance(source, str | os.PathLike) else source, 1):
-        rows: Iterable[Row | Failure]
-        if isinstance(item, Post):
-            yield "", item, {}
-            continue
-        if isinstance(item, os.PathLike) or (paths and isinstance(item, str)):
-            file, at, rows = str(item), 1, read_roles(Path(item), roles, columns, ["text"])
-        else:
-            file, rows = "", [{"text": item} if isinstance(item, str) else role_fields(item, roles)]
-        for number, row in enumerate(rows, at):
-            if isinstance(row, Failure):
-                yield file, row, {}
-                continue
-            name, text = cell_id(row.get("id")) or str(number), cell_text(row.get("text")).strip()
-            cells = {name: cell_text(row.get(f"+{name}")) for name in features} or None
-            yield file, Post(name, text, cells) if text else Failure(name, "The row has no text."), row
+def _readers(opener: Opener, columns: Mapping[str, str], features: Sequence[str]) -> list[PostReader]:
+    return [PostReader(table, columns, features) for table in opener()]

@@ -12,7 +12,7 @@ from veracity.records.errors import InputError
 from veracity.records.rows import Failure, Row
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".json")
-_PEEK = 1000  # JSON rows may leave fields out, so the columns are those of this many rows
+PEEK = 1000  # JSON rows may leave fields out, so the columns are those of this many rows
 
 
 def read_rows(path: Path, expected: Collection[str] = ()) -> Iterator[Row | Failure]:
@@ -22,18 +22,7 @@ def read_rows(path: Path, expected: Collection[str] = ()) -> Iterator[Row | Fail
     CSV cells are text and empty cells None; `formats.cells` turns any format's value into text, an id or a list.
     A file that cannot be read or has no rows is an InputError.
     """
-    require_file(path)
-    match ending(path):
-        case ".csv" | ".tsv":
-            rows = csv_rows(path, expected)
-        case ".xlsx":
-            rows = workbook_rows(path, expected)
-        case ".parquet":
-            rows = _parquet_rows(path)
-        case ".jsonl" | ".ndjson" | ".json":
-            rows = json_rows(path)
-        case _:
-            raise InputError(f"{path} is not a table: its name should end in {', '.join(TABLE_ENDINGS)}.")
+    rows = plain_rows(path, expected)
     first = next(rows, None)
     if first is None:
         raise InputError(f"{path} has no rows.")
@@ -41,12 +30,27 @@ def read_rows(path: Path, expected: Collection[str] = ()) -> Iterator[Row | Fail
     return (Failure(str(number), row) if isinstance(row, str) else row for number, row in numbered)
 
 
+def plain_rows(path: Path, expected: Collection[str]) -> Iterator[Row | str]:
+    """Each row, or what is wrong with it."""
+    require_file(path)
+    match ending(path):
+        case ".csv" | ".tsv":
+            return csv_rows(path, expected)
+        case ".xlsx":
+            return workbook_rows(path, expected)
+        case ".parquet":
+            return _parquet_rows(path)
+        case ".jsonl" | ".ndjson" | ".json":
+            return json_rows(path)
+    raise InputError(f"{path} is not a table: its name should end in {', '.join(TABLE_ENDINGS)}.")
+
+
 def read_roles(
     path: Path, roles: Roles, chosen: Mapping[str, str] = {}, required: Collection[str] = (), option: str = OPTION
 ) -> Iterator[Row | Failure]:
     """Like `read_rows`, but each row holds only the columns that have a role, under the role's name."""
     rows = read_rows(path, [name for role in required for name in names_for(role, roles, chosen)])
-    top = list(islice(rows, _PEEK))
+    top = list(islice(rows, PEEK))
     seen = {name: None for row in top if isinstance(row, dict) for name in row}
     if not seen and isinstance(top[0], Failure):
         raise InputError(f"{path} has no row that can be read. {top[0].failure}")

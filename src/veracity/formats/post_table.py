@@ -1,0 +1,150 @@
+"""One table of posts: which of its columns play which role, and its rows as posts."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+
+from veracity.formats.cells import cell_id, cell_string, cell_text
+from veracity.formats.columns import Roles, find_columns, first_named, listed, no_column, plain_name
+from veracity.formats.tables import PEEK
+from veracity.records.errors import InputError
+from veracity.records.posts import Post
+from veracity.records.rows import Failure, Row
+
+Entry = Row | Post | Failure | str  # a string says what is wrong with the row
+
+_NO_TEXT = "The row has no text."
+_BODIES = ("text", "content", "body", "selftext", "article text", "article")
+_TITLES = ("title", "headline")
+_SURE_LABELS = ("label", "labels", "claim label", "gold label", "true label", "ground truth")
+POST_ROLES: Roles = {
+    "text": (
+        *("full text", "text", "tweet text", "post text", "message text", "claim text", "content", "tweet"),
+        *("statement", "claim", "body", "selftext", "message", "post", "article text", "article", *_TITLES),
+        *("sentence", "caption", "comment", "tweets", "texto", "texte", "metin", "文本", "内容"),
+    ),
+    "id": ("id str", "id", "tweet id", "post id", "status id", "message id", "claim id", "statement id", "uid"),
+    "label": (
+        *(*_SURE_LABELS, "class", "verdict", "veracity", "target", "is fake", "is misinfo", "is rumor", "is rumour"),
+        *("rating", "etiqueta", "etiket", "标签"),
+    ),
+    "event": ("event", "event id", "event name", "group", "story", "story id", "topic"),
+    "time": (
+        *("created at", "created utc", "timestamp", "datetime", "posted at", "published at", "date", "created"),
+        *("published", "publish date", "time"),
+    ),
+}
+
+
+@dataclass(slots=True)
+class PostTable:
+    name: str  # as messages call it
+    rows: Iterator[Entry]
+    path: Path | None = None
+    sheet: str = ""  # where a workbook has several with posts
+    prefix: str = ""  # before the number of a row that has no id
+    columns: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # What is known of a published data set:
+    roles: Roles = field(default_factory=lambda: POST_ROLES)
+    label_names: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by label column, then by number
+    label: str = ""  # of every row
+    fixed: Collection[str] = ()  # roles whose column was made here, from the one that the user chose
+
+    def peek(self) -> list[Entry]:
+        """The first rows, which stay in `rows`. Their fields become `columns`."""
+        top = list(islice(self.rows, PEEK))
+        self.rows = chain(top, self.rows)
+        self.columns = list({name: None for row in top if isinstance(row, dict) for name in row})
+        return top
+
+    def column(self, role: str, chosen: Mapping[str, str], *, required: bool = False) -> str | None:
+        """The column of a role. One that the user gave another role is not taken for its name."""
+        taken = {plain_name(name) for other, name in chosen.items() if other != role}
+        roles = {role: [name for name in self.roles[role] if plain_name(name) not in taken]}
+        choice = {role: chosen[role]} if role in chosen and role not in self.fixed else {}
+        column = find_columns(self.columns, roles, choice, [role] * required, self.name).get(role)
+        if column and any(other.startswith(f"{column} (column ") for other in self.columns):
+            raise InputError(f"{self.name} has two columns named {column!r}. Rename one.")
+        return column
+
+    def note_rivals(self, role: str, chosen: Mapping[str, str], column: str, *used: str | None) -> None:
+        names = set(map(plain_name, self.roles[role]))
+        rivals = [other for other in self.columns if plain_name(other) in names and other not in (column, *used)]
+        if rivals and role not in chosen:
+            self.notes.append(
+                f"The {role} is read from the column {column!r}, not {listed(rivals)}. Choose with --{role}-column."
+            )
+
+
+class PostReader:
+    """Finds the columns that make a table's posts, or raises InputError."""
+
+    def __init__(self, table: PostTable, chosen: Mapping[str, str], features: Sequence[str]) -> None:
+        self.table = table
+        self.text = self.title = self.id = None
+        self.features: dict[str, str] = {}
+        if not table.columns:  # only texts or Post records, from Python
+            self.features = {name: name for name in features}
+            return
+        self.text = table.column("text", chosen, required=True) or ""
+        self.id = table.column("id", chosen)
+        for name in features:
+            if (column := first_named(table.columns, [name])) is None:
+                raise no_column(table.name, f"column named {name!r}", table.columns, "It is needed as a feature.")
+            self.features[name] = column
+        if "text" not in chosen and first_named([self.text], _BODIES):
+            named = {*self.features.values(), *(first_named(table.columns, [name]) for name in chosen.values())}
+            self.title = first_named([column for column in table.columns if column not in named], _TITLES)
+        if self.title:
+            table.notes.append(
+                f"A post is its {self.title!r} and then its {self.text!r}. Use one alone with --text-column."
+            )
+        table.note_rivals("text", chosen, self.text, self.title)
+        # A name such as "rating" may be an honest feature in a file that has no labels.
+        for name in [chosen["label"]] if "label" in chosen else _SURE_LABELS:
+            self.keep_out(first_named(table.columns, [name]))
+        for column in table.label_names:
+            self.keep_out(column)
+
+    def keep_out(self, label_column: str | None) -> None:
+        if label_column is not None and label_column in (self.text, *self.features.values()):
+            use = "the text" if label_column == self.text else "a feature"
+            raise InputError(f"The column {label_column!r} of {self.table.name} holds labels, so it cannot be {use}.")
+
+    def posts(self, rows: Iterable[Entry]) -> Iterator[Post | Failure]:
+        """One item for each row."""
+        text_column, title_column, features = self.text or "", self.title, self.features.items()
+        prefix, seen = self.table.prefix, set(self.table.columns)
+        for number, row in enumerate(rows, 1):
+            if not isinstance(row, dict):
+                yield Failure(f"{prefix}{number}", row) if isinstance(row, str) else self._checked(row)
+                continue
+            if self.id is None and not seen.issuperset(row):  # a field may first appear late in a JSON file
+                self.id, seen = first_named(list(row), self.table.roles["id"]), {*self.table.columns, *row}
+            name = None
+            try:
+                name = (self.id and cell_id(row.get(self.id))) or f"{prefix}{number}"
+                text = cell_text(row.get(text_column)).strip()
+                if title_column and not text.startswith(title := cell_text(row.get(title_column)).strip()):
+                    text = f"{title}\n{text}".strip()
+                if not text:
+                    raise InputError(_NO_TEXT)
+                cells = {feature: cell_string(row.get(column)) for feature, column in features} if features else None
+            except InputError as error:
+                yield Failure(name or f"{prefix}{number}", str(error))
+            else:
+                yield Post(name, text, cells)
+
+    def _checked(self, post: Post | Failure) -> Post | Failure:
+        if isinstance(post, Failure):
+            return post
+        try:
+            if not cell_text(post.text).strip():
+                raise InputError(_NO_TEXT)
+            if missing := [name for name in self.features if name not in (post.features or ())]:
+                raise InputError(f"The post has no value for the features {listed(missing)}.")
+        except InputError as error:
+            return Failure(post.id, str(error))
+        return post
