@@ -48,6 +48,8 @@ def is_rounded(value: Any) -> bool:
 
 
 def cell_id(value: Any) -> str:
+    if type(value) is str and value.isascii():  # nearly all are, and a scan reads millions
+        return value.strip()
     if is_rounded(value):
         raise InputError(f"The id {value} was stored as a number and has lost its last digits. Store ids as text.")
     return cell_text(value).strip()

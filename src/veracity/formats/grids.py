@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, tee, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from veracity.records.rows import Row
 Cells = list[Any]  # None for an empty cell, and none of those at the end
 
 _TOP = 50  # rows among which the header is sought
+_TRAIL = 100  # lines are let go this many at a time, which is quicker than one by one
 _ONE_COLUMN = "\x1f"  # a separator that text does not hold
 _SEPARATORS = (",", "\t", ";", "|")
 _SPACE_AFTER_QUOTE = re.compile(r"""(?<=[^",;\t|])((?:"")*") +$""")
@@ -116,36 +117,40 @@ def _separator(top: list[str], expected: Collection[str]) -> str:
 
 def _split(source: Iterable[str], separator: str) -> Iterator[Cells | str]:
     """The cells of each row that has any. After a stray quote, the lines that it swallowed are read again."""
-    numbered = enumerate(source, 1)
-    taken: list[tuple[int, str]] = []
-    again: deque[tuple[int, str]] = deque()
-
-    def lines() -> Iterator[str]:
-        while line := again.popleft() if again else next(numbered, None):
-            taken.append(line)
-            yield _SPACE_AFTER_QUOTE.sub(r"\1", line[1]) if line[1].endswith(" \n") else line[1]
-
-    reader = None
+    lines: Iterator[str] = (_closed(line) if line[-2:] == " \n" else line for line in source)
+    before = 0  # the lines that earlier readers took
     while True:
-        reader = reader or csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
-        taken.clear()
+        ahead, lines = tee(lines)  # `lines` trails behind, at the start of a recent row
+        reader = csv.reader(ahead, delimiter=separator, skipinitialspace=True, strict=True)
+        read = dropped = 0
         try:
-            cells = next(reader, None)
-        except csv.Error:
-            (number, line), reader = taken[0], None
-            again.extendleft(reversed(taken[1:]))
-            if separator not in ("\t", _ONE_COLUMN):
-                yield f"Line {number} has a quotation mark that is not closed, or not doubled inside a quoted cell."
-                continue
-            cells = line.rstrip("\n").split(separator)  # such files are often written with no quoting at all
-        if cells is None:
+            for cells in reader:
+                read = reader.line_num
+                if read - dropped > _TRAIL:
+                    deque(islice(lines, read - dropped), maxlen=0)
+                    dropped = read
+                if filled := _text_cells(cells):
+                    yield filled
             return
-        if filled := _text_cells(cells):
+        except csv.Error:
+            line = next(islice(lines, read - dropped, None))
+            before += read + 1
+        if separator not in ("\t", _ONE_COLUMN):
+            yield f"Line {before} has a quotation mark that is not closed, or not doubled inside a quoted cell."
+        elif filled := _text_cells(line.rstrip("\n").split(separator)):  # such files often have no quoting at all
             yield filled
 
 
-def _text_cells(cells: list[str]) -> Cells:
-    return _trimmed([(undo_defuse(cell) if cell[0] == "'" else cell) if cell.strip() else None for cell in cells])
+def _closed(line: str) -> str:
+    """Without the spaces after a closing quote at its end."""
+    return _SPACE_AFTER_QUOTE.sub(r"\1", line) if line.rstrip().endswith('"') else line
+
+
+def _text_cells(cells: Cells) -> Cells:
+    for cell in cells:
+        if cell < "(" or cell.isspace():  # one quick test for all that is empty, blank or starts with an apostrophe
+            return _trimmed([undo_defuse(cell) if cell.strip() else None for cell in cells])
+    return cells
 
 
 def _header(rows: Sequence[Cells], expected: Collection[str]) -> tuple[int, bool]:

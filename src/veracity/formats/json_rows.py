@@ -29,12 +29,20 @@ def _row(value: Any) -> Row | str:
 
 
 def _lines(stream: TextIO) -> Iterator[Row | str]:
+    from pydantic_core import from_json
+
     for number, line in enumerate(stream, 1):
-        if not line.isspace():
+        try:
+            value = from_json(line, cache_strings="keys")  # much quicker, but refuses a tab in a string and the like
+        except (ValueError, TypeError):
+            if line.isspace():
+                continue
             try:
-                yield _row(_DECODER.decode(line))
+                value = _DECODER.decode(line)
             except (ValueError, RecursionError) as error:
                 yield f"Line {number} is not valid JSON: {getattr(error, 'msg', error)}."
+                continue
+        yield value if isinstance(value, dict) else _row(value)
 
 
 def _spread_values(stream: TextIO, path: Path) -> Iterator[Any]:

@@ -43,8 +43,11 @@ def _write_parquet(table: StagedTable, path: Path) -> None:
 
     schema = {name: _type(column) for name, column in table.columns.items()}
     frames = (polars.DataFrame(block, schema, strict=False) for block in table.blocks())
-    with path.open("wb") as stream:
-        register_io_source(lambda *_: frames, schema=schema).sink_parquet(stream, row_group_size=_ROW_GROUP)
+    try:
+        with path.open("wb") as stream:
+            register_io_source(lambda *_: frames, schema=schema).sink_parquet(stream, row_group_size=_ROW_GROUP)
+    except polars.exceptions.ComputeError as error:  # as which a full disk arrives
+        raise OSError(str(error)) from error
 
 
 def _type(column: Column) -> "type[polars.DataType]":

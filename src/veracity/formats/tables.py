@@ -13,6 +13,7 @@ from veracity.records.rows import Failure, Row
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".json")
 PEEK = 1000  # JSON rows may leave fields out, so the columns are those of this many rows
+_PARQUET_ROWS = 100_000
 
 
 def read_rows(path: Path, expected: Collection[str] = ()) -> Iterator[Row | Failure]:
@@ -73,7 +74,8 @@ def _parquet_rows(path: Path) -> Iterator[Row | str]:
 
     try:
         table = polars.scan_parquet(read_bytes(path) if path.suffix.lower() == ".gz" else path, glob=False)
-        for batch in table.collect_batches(chunk_size=10_000):
-            yield from batch.iter_rows(named=True)
+        # Polars' own batches read ahead of a slow consumer, up to the whole file.
+        for start in range(0, table.select(polars.len()).collect().item(), _PARQUET_ROWS):
+            yield from table.slice(start, _PARQUET_ROWS).collect().iter_rows(named=True)
     except (polars.exceptions.PolarsError, polars.exceptions.PanicException, OSError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {str(error).splitlines()[0]}.") from error
