@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from veracity.cli.audit import audit
 from veracity.cli.check import check
 from veracity.cli.common import printable
 from veracity.cli.eval import evaluate
@@ -19,6 +20,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(check)
 app.command()(index)
 app.command("eval")(evaluate)
+app.add_typer(audit, name="audit")
 
 
 def _show_version(asked: bool) -> None:
