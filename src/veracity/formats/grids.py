@@ -22,6 +22,7 @@ _TRAIL = 100  # lines are let go this many at a time, which is quicker than one 
 _ONE_COLUMN = "\x1f"  # a separator that text does not hold
 _SEPARATORS = (",", "\t", ";", "|")
 _SPACE_AFTER_QUOTE = re.compile(r"""(?<=[^",;\t|])((?:"")*") +$""")
+_KEY = re.compile(r"([a-z]+[ _])?(id|label) *", re.IGNORECASE)
 _NUMBER = re.compile(r"[\d.,:/ -]+")
 
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
@@ -174,7 +175,8 @@ def _header(rows: Sequence[Cells], expected: Collection[str]) -> tuple[int, bool
         return not repeated and not any(_NUMBER.fullmatch(str(cell)) for _, cell in names)
 
     if named := [at for at in range(min(len(rows), first_full + 10)) if is_header(at)]:
-        return max(named, key=filled.__getitem__), True
+        # "Title, Our export" above a table of two columns is as full as its header.
+        return max(named, key=lambda at: (filled[at], any(_KEY.fullmatch(str(cell)) for cell in rows[at]))), True
     return first_full, False
 
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from veracity.formats.cells import cell_string, is_rounded
 from veracity.formats.class_names import any_classes, usual_classes
-from veracity.formats.columns import listed, no_column, plain_name
+from veracity.formats.columns import first_named, listed, no_column, plain_name
 from veracity.formats.labels import MISSING, merge_spellings, plain_label
-from veracity.formats.post_table import Entry, PostReader, PostTable
+from veracity.formats.post_table import SURE_LABELS, Entry, PostReader, PostTable
 from veracity.formats.times import read_times
 from veracity.records.errors import InputError
 from veracity.records.posts import LabelledPosts, Post
@@ -41,8 +41,12 @@ class _Part:
 def gather(readers: Iterable[PostReader], chosen: Mapping[str, str], notes: list[str], *, need: bool) -> LabelledPosts:
     """`need` tells whether a post must have a label."""
     parts = [_whole(reader, chosen) for reader in readers]
-    if not any("label" in part.roles for part in parts):
-        _label_by_name([part.table for part in parts], notes, need=need)
+    tables = [part.table for part in parts]
+    label_columns = list(dict.fromkeys(part.roles["label"] for part in parts if "label" in part.roles))
+    if not label_columns:
+        _label_by_name(tables, notes, need=need)
+    elif "label" not in chosen and not first_named(label_columns, SURE_LABELS) and _usual_classes(tables):
+        notes.append(f"The labels are read from {listed(label_columns)}, not from the names of the files or sheets.")
     if need:
         parts = _with_labels(parts, notes)
     found = LabelledPosts([], [], [])
@@ -54,7 +58,7 @@ def gather(readers: Iterable[PostReader], chosen: Mapping[str, str], notes: list
         causes = Counter(row.failure for row in found.skipped).most_common(1)
         raise InputError(f"{where}: found no {'labelled ' * need}post. {causes[0][0] if causes else ''}".strip())
     roles = {role: column for part in reversed(parts) for role, column in part.roles.items()}
-    events = merge_spellings(_role_cells(parts, "event")) if "event" in roles else []
+    events = merge_spellings(["" if cell.lower() in MISSING else cell for cell in _role_cells(parts, "event")])
     times = _times(parts, roles["time"], notes, named="time" in chosen) if "time" in roles else None
     unused = {"event"} if not any(events) else set()
     unused |= {"time"} if times is None else set()
@@ -85,20 +89,27 @@ def _whole(reader: PostReader, chosen: Mapping[str, str]) -> _Part:
 
 def _label_by_name(tables: Sequence[PostTable], notes: list[str], *, need: bool) -> None:
     """Takes each table for one class. Where labels are not needed, only a usual class such as "fake" counts."""
-    paths = [table.path or Path() for table in tables]
-    stems = [Path(path.name.removesuffix(".gz")).stem for path in paths]
-    names = [table.sheet or stem for table, stem in zip(tables, stems, strict=True)]
-    folders = [path.absolute().parent.name for path in paths]
-    classes = usual_classes(names) or usual_classes(stems) or usual_classes(folders)
+    classes = _usual_classes(tables)
     if not classes and need and not any(table.label for table in tables):
-        classes = any_classes(names)
-    for table, label in zip(tables, classes or (), strict=False):
-        table.label = label
+        classes = any_classes([table.sheet or _stem(table) for table in tables])
     sources: dict[str, list[str]] = {}
-    for table, path in zip(tables, paths, strict=True):
-        sources.setdefault(table.label, []).append(table.sheet or path.name)
+    for table, label in zip(tables, classes or [table.label for table in tables], strict=True):
+        table.label = label
+        sources.setdefault(label, []).append(table.sheet or (table.path or Path()).name)
     if told := "; ".join(f"{label!r} for {listed(names)}" for label, names in sources.items() if label):
         notes.append(f"There is no label column, so the labels come from the names: {told}.")
+
+
+def _usual_classes(tables: Sequence[PostTable]) -> list[str] | None:
+    return (
+        usual_classes([table.sheet for table in tables])
+        or usual_classes(list(map(_stem, tables)))
+        or usual_classes([table.path.absolute().parent.name if table.path else "" for table in tables])
+    )
+
+
+def _stem(table: PostTable) -> str:
+    return Path(table.path.name.removesuffix(".gz")).stem if table.path else ""
 
 
 def _with_labels(parts: list[_Part], notes: list[str]) -> list[_Part]:

@@ -49,9 +49,9 @@ def _items(source: Any) -> Iterator[Any]:
     if isinstance(source, Mapping | Post):
         return iter([source])
     if hasattr(source, "iter_rows"):  # polars
-        return iter(source.iter_rows(named=True))
-    if hasattr(source, "itertuples"):  # pandas
-        return iter(source.to_dict("records"))
+        source = source.iter_rows(named=True)
+    elif hasattr(source, "itertuples"):  # pandas
+        source = source.to_dict("records")
     if not isinstance(source, Iterable):
         raise InputError(f"Posts must be given as paths or as rows, but found {source!r:.60}.")
     return iter(source)

@@ -17,7 +17,10 @@ Entry = Row | Post | Failure | str  # a string says what is wrong with the row
 _NO_TEXT = "The row has no text."
 _BODIES = ("text", "content", "body", "selftext", "article text", "article")
 _TITLES = ("title", "headline")
-_SURE_LABELS = ("label", "labels", "claim label", "gold label", "true label", "ground truth")
+SURE_LABELS = (
+    *("label", "labels", "claim label", "gold label", "true label", "ground truth", "verdict", "veracity", "is fake"),
+    *("is misinfo", "is rumor", "is rumour", "etiqueta", "etiket", "标签"),
+)
 POST_ROLES: Roles = {
     "text": (
         *("full text", "text", "tweet text", "post text", "message text", "claim text", "content", "tweet"),
@@ -25,10 +28,7 @@ POST_ROLES: Roles = {
         *("sentence", "caption", "comment", "tweets", "texto", "texte", "metin", "文本", "内容"),
     ),
     "id": ("id str", "id", "tweet id", "post id", "status id", "message id", "claim id", "statement id", "uid"),
-    "label": (
-        *(*_SURE_LABELS, "class", "verdict", "veracity", "target", "is fake", "is misinfo", "is rumor", "is rumour"),
-        *("rating", "etiqueta", "etiket", "标签"),
-    ),
+    "label": (*SURE_LABELS, "class", "target", "rating"),
     "event": ("event", "event id", "event name", "group", "story", "story id", "topic"),
     "time": (
         *("created at", "created utc", "timestamp", "datetime", "posted at", "published at", "date", "created"),
@@ -85,6 +85,7 @@ class PostReader:
         self.table = table
         self.text = self.title = self.id = None
         self.features: dict[str, str] = {}
+        self._first_columns = frozenset(table.columns)
         if not table.columns:  # only texts or Post records, from Python
             self.features = {name: name for name in features}
             return
@@ -103,7 +104,7 @@ class PostReader:
             )
         table.note_rivals("text", chosen, self.text, self.title)
         # A name such as "rating" may be an honest feature in a file that has no labels.
-        for name in [chosen["label"]] if "label" in chosen else _SURE_LABELS:
+        for name in [chosen["label"]] if "label" in chosen else SURE_LABELS:
             self.keep_out(first_named(table.columns, [name]))
         for column in table.label_names:
             self.keep_out(column)
@@ -115,14 +116,14 @@ class PostReader:
 
     def posts(self, rows: Iterable[Entry]) -> Iterator[Post | Failure]:
         """One item for each row."""
-        text_column, title_column, features = self.text or "", self.title, self.features.items()
-        prefix, seen = self.table.prefix, set(self.table.columns)
+        text_column, title_column, features = self.text or "text", self.title, self.features.items()
+        prefix, seen = self.table.prefix, self._first_columns
         for number, row in enumerate(rows, 1):
             if not isinstance(row, dict):
                 yield Failure(f"{prefix}{number}", row) if isinstance(row, str) else self._checked(row)
                 continue
             if self.id is None and not seen.issuperset(row):  # a field may first appear late in a JSON file
-                self.id, seen = first_named(list(row), self.table.roles["id"]), {*self.table.columns, *row}
+                self.id, seen = first_named(list(row), self.table.roles["id"]), self._first_columns.union(row)
             name = None
             try:
                 name = (self.id and cell_id(row.get(self.id))) or f"{prefix}{number}"

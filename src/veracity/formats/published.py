@@ -22,7 +22,7 @@ _LIAR_COLUMNS = (
     *("id", "label", "statement", "subject", "speaker", "job", "state", "party", "barely_true_count", "false_count"),
     *("half_true_count", "mostly_true_count", "pants_on_fire_count", "context"),
 )
-_LTCR_LINE = re.compile(r" *(\d\d?) *\t")
+_LTCR_LINE = re.compile(r" *(\d\d?) *\t[^\t]*\t*$")
 # As the authors give them in https://github.com/entitize/Fakeddit/issues/14
 _FAKEDDIT_LABELS = {
     "2_way_label": ("fake", "true"),
@@ -84,9 +84,10 @@ def recognised(table: PostTable, chosen: Mapping[str, str]) -> PostTable:
 
 
 def _openings(pattern: re.Pattern[str], top: Sequence[str]) -> list[re.Match[str]]:
-    """The matches, if the first line and nearly all others have one."""
-    found = list(filter(None, map(pattern.match, top)))
-    return found if found and pattern.match(top[0]) and len(found) >= 0.8 * len(top) else []
+    """The matches, if most lines have one, and the first line with a tab is not a header."""
+    tabbed = [line for line in top if "\t" in line]
+    found = list(filter(None, map(pattern.match, tabbed)))
+    return found if 2 * len(found) > len(top) and pattern.match(tabbed[0]) else []
 
 
 def _numbered(names: Iterable[str]) -> dict[str, str]:

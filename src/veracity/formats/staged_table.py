@@ -10,11 +10,12 @@ from typing import Any
 
 import msgspec
 
+from veracity.formats.json_lines import split_line
+
 Progress = Callable[[str, int | None], None]  # takes a stage, and the rows it has done if they can be counted
 Block = dict[str, list[Any]]  # the cells of some rows, by column
 
 _NULL = msgspec.Raw(b"null")
-_unparsed_rows = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode_lines
 _plain_values = msgspec.json.Decoder(list[str | int | float | bool | None]).decode
 
 
@@ -33,7 +34,7 @@ class StagedTable:
         self._blocks: list[tuple[int, int]] = []  # the rows and bytes of each
         with path.open("wb") as stream:
             for lines in chunks:
-                rows = _unparsed_rows(b"".join(lines))
+                rows = list(map(split_line, lines))
                 names = dict.fromkeys(chain.from_iterable(rows))
                 block = {name: self._cells(name, [row.get(name, _NULL) for row in rows]) for name in names}
                 self._blocks.append((len(rows), stream.write(msgspec.msgpack.encode(block))))

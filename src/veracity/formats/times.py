@@ -46,7 +46,7 @@ def _time(text: str, day_first: bool | None) -> datetime | None:
         if (clock := _CLOCK.search(text)) and (rest := f"{text[: clock.start()]} {text[clock.end() :]}".strip(" ,-·")):
             text, since_midnight = rest, _since_midnight(clock)
     day = read_date(text, day_first)
-    return day and datetime.combine(day, time(), UTC) + since_midnight
+    return datetime.combine(day, time(), UTC) + since_midnight if day else None
 
 
 def _since_midnight(clock: re.Match[str]) -> timedelta:
