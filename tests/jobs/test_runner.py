@@ -2,12 +2,15 @@ import random
 import signal
 import subprocess
 import sys
+import tracemalloc
 from itertools import count, islice
 
 import pytest
 
+from veracity.formats import output
 from veracity.formats.claims import read_claims
 from veracity.formats.tables import read_rows
+from veracity.jobs import progress
 from veracity.jobs.runner import Summary, run_batches, run_job
 from veracity.records.claims import Claim
 from veracity.records.errors import InputError, ModelError, SourceError
@@ -193,3 +196,85 @@ def test_no_row_is_lost_or_doubled_over_twenty_kills(source, out):
         assert b"Resuming" in job.communicate()[1]
     assert texts(out) == lines
     assert set(out.parent.iterdir()) == {source, out}
+
+
+def test_a_bad_row_in_a_large_batch_is_found_in_few_tries():
+    claims, work = [Claim(str(number), "a") for number in range(2000)], Work(ValueError("odd"), ["777"])
+    assert list(run_batches(claims, work, 2000)) == [*claims[:777], Failure("777", "ValueError: odd"), *claims[778:]]
+    assert len(work.calls) < 100
+
+
+def test_the_last_of_several_retries_counts(run, out):
+    run(Work(InputError("first"), ["1", "7", "40"]))
+    with pytest.raises(KeyboardInterrupt):
+        run(Work(KeyboardInterrupt, ["1"]))
+    assert run(Work(InputError("second"), ["1", "40"])).resumed == 37
+    assert [row["failure"] for row in read_rows(out)] == ["second", *[None] * 38, "second"]
+    assert run(Work()).resumed == 38
+    assert texts(out) == [claim.text for claim in CLAIMS]
+
+
+def test_rows_from_a_damaged_line_on_are_done_again(interrupted, run, out):
+    [journal] = out.parent.glob("*/*.journal")
+    journal.write_bytes(journal.read_bytes().replace(b'claim 12"', b"\0" * 9))
+    assert run(Work()).resumed == 11
+    assert texts(out) == [claim.text for claim in CLAIMS]
+
+
+def test_a_change_in_any_source_starts_anew(source, out):
+    second = source.with_name("second.txt")
+    for text, resumed in (("a", 0), ("a", 39), ("b", 0)):
+        second.write_text(text)
+        assert run_job(CLAIMS, Work(ValueError(), ["1"]), sources=[source, second], out=out).resumed == resumed
+
+
+def test_what_a_run_came_to_use_must_not_change(run, source, out, capsys):
+    first = Work(KeyboardInterrupt, ["25"])
+    with pytest.raises(KeyboardInterrupt):
+        run(first, uses=lambda: {"model@1"} if first.calls else set())
+    updated = Work(KeyboardInterrupt, ["15"])
+    with pytest.raises(KeyboardInterrupt):
+        run(updated, uses=lambda: {"model@2"})
+    assert updated.seen[0] == "1"
+    assert "used model@1" in capsys.readouterr().err
+    assert run(Work(), uses=lambda: {"model@1", "another@1"}).resumed == 20
+    assert set(out.parent.iterdir()) == {source, out}
+
+
+def test_progress_is_logged_for_each_batch_and_while_writing(run, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_LOG_EVERY", 0)
+    run(Work(ValueError(), ["35"]))
+    assert capsys.readouterr().err.splitlines() == [
+        *("10 rows", "20 rows", "30 rows", "40 rows, 1 failed"),
+        *("Preparing the file: 40 of 40 rows", "Writing the file: 40 of 40 rows", "Finishing the file"),
+    ]
+
+
+def test_a_terminal_gets_a_bar_while_writing(run, monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    run(Work(), total=40)
+    shown = capsys.readouterr().err
+    assert "40 of 40 rows" in shown
+    assert "Finishing the file" in shown
+
+
+@pytest.mark.parametrize("ending", [".jsonl", ".csv"])
+def test_memory_does_not_grow_with_the_rows(tmp_path, monkeypatch, ending):
+    def peak(rows):
+        tracemalloc.start()
+        claims = (Claim(str(number), "x" * 200) for number in range(rows))
+        run_job(claims, lambda batch: batch, sources=[], out=tmp_path / f"out{ending}")
+        found = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return found
+
+    monkeypatch.setattr(output, "_CHUNK", 100_000)
+    peak(1)  # imports
+    assert peak(20_000) < 1.2 * peak(2_000)
+
+
+def test_a_broken_character_is_not_taken_for_damage(out):
+    claims = [Claim("1", "\udcff"), *CLAIMS[1:]]
+    for resumed in (0, 39):
+        assert run_job(claims, Work(ValueError(), ["40"]), sources=[], out=out).resumed == resumed

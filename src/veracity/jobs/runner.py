@@ -4,21 +4,21 @@ import hashlib
 import json
 import random
 import sys
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 from veracity.formats.files import open_bytes
-from veracity.formats.output import Html, check_output, write_rows
-from veracity.jobs.journal import open_journal
-from veracity.jobs.progress import show_progress
+from veracity.formats.output import Html, check_output, write_lines
+from veracity.jobs.journal import Journal, open_journal
+from veracity.jobs.progress import counts, show_progress
 from veracity.records.errors import ModelError, SourceError, VeracityError
 from veracity.records.rows import Failure, to_row
 
 _PATIENCE = 3  # rows in succession on which a source fails before it counts as down
+_PIECES = 32  # into which a batch that raises is cut
 
 
 class Item(Protocol):
@@ -41,10 +41,7 @@ class Summary:
 
 def run_batches(items: Iterable[T | Failure], process: Process[T, R], batch_size: int = 32) -> Iterator[R | Failure]:
     """One output for each input, in order. Only ModelError and an interrupt stop it."""
-    attempt, stream = _isolating(process), iter(items)
-    while batch := list(islice(stream, batch_size)):
-        results = iter(attempt([item for item in batch if not isinstance(item, Failure)]))
-        yield from (item if isinstance(item, Failure) else next(results) for item in batch)
+    return chain.from_iterable(map(_isolating(process), _batches(items, batch_size)))
 
 
 def run_job(
@@ -54,6 +51,7 @@ def run_job(
     sources: Sequence[Path],
     out: Path | None = None,
     fingerprint: object = None,
+    uses: Callable[[], set[str]] = set,
     emit: Callable[[R | Failure], object] = lambda result: None,
     html: Html | None = None,
     batch_size: int = 32,
@@ -63,55 +61,80 @@ def run_job(
 
     `items` were read from the files `sources`. `fingerprint` holds, as JSON values, all else that decides a result:
     options, columns, versions. With both unchanged, a run does only the rows that earlier runs left undone or failed.
+
+    `uses` names what decides a result but may grow during a run, such as models that are downloaded when first needed.
+    A run resumes only if it still has all that the earlier one used. `total` is only for showing progress, and for
+    refusing early what a sheet cannot hold.
     """
-    tally = _Tally()
+    tally, attempt = _Tally(total), _isolating(process)
     if out is None:
         with show_progress(total, bar=not sys.stdout.isatty()) as report:  # a bar would tear the printed results
-            for result in run_batches(items, process, batch_size):
-                emit(result)
-                report(*tally.add(result))
+            for results in map(attempt, _batches(items, batch_size)):
+                for result in results:
+                    emit(result)
+                report(*tally.add(results))
         return Summary(tally.done, tally.failed, 0, tally.first_failure)
 
     check_output(out, sources, html, total or 0)
-    with open_journal(out, _job_name(sources, fingerprint)) as journal:
+    with open_journal(out, _job_name(sources, fingerprint), uses()) as journal:
         tally.done = resumed = journal.done
-        if resumed:
-            print(f"Resuming: {resumed:,} rows are already done.", file=sys.stderr)
-        elif journal.others:
-            print(f"The input or settings have changed since the last run for {out}: starting anew.", file=sys.stderr)
-        waiting: deque[tuple[int, bool]] = deque()  # each row in the batch: its position, and whether it could be read
-
-        def undone() -> Iterator[T | Failure]:
-            for position, item in enumerate(items):
-                if not journal.is_done(position):
-                    waiting.append((position, not isinstance(item, Failure)))
-                    yield item
-
-        worth_retrying = False
+        _announce(journal, out)
+        undone = (numbered for numbered in enumerate(items) if not journal.is_done(numbered[0]))
+        unreadable = 0
         with show_progress(total, resumed) as report:
-            for result in run_batches(undone(), process, batch_size):
-                (position, readable), failed = waiting.popleft(), isinstance(result, Failure)
-                journal.add(position, not failed, to_row(result))
-                worth_retrying |= failed and readable
-                report(*tally.add(result))
-        write_rows(out, journal.rows(), html, journal.folder)
-        journal.spent = not worth_retrying
+            for numbered in _batches(undone, batch_size):
+                positions, batch = zip(*numbered, strict=True)
+                results = attempt(batch)
+                journal.add(positions, results, uses())
+                unreadable += len(_failures(batch))
+                report(*tally.add(results))
+        _write(journal, out, html, tally.done + tally.failed)
+        journal.spent = tally.failed == unreadable  # another run would read those no better
     return Summary(tally.done, tally.failed, resumed, tally.first_failure)
+
+
+def _announce(journal: Journal, out: Path) -> None:
+    if journal.done:
+        print(f"Resuming: {journal.done:,} rows are already done.", file=sys.stderr)
+    elif journal.missed:
+        missed = ", ".join(sorted(journal.missed))
+        print(f"An earlier run for {out} used {missed}, and this one does not: starting anew.", file=sys.stderr)
+    elif journal.others:
+        print(f"The input or settings have changed since the last run for {out}: starting anew.", file=sys.stderr)
+
+
+def _write(journal: Journal, out: Path, html: Html | None, total: int) -> None:
+    with show_progress(total) as report:
+
+        def progress(stage: str, rows: int | None) -> None:
+            report(rows, f"{stage} the file" + ("" if rows is None else f": {counts(rows, total)}"))
+
+        write_lines(out, journal.lines(), html, journal.folder, progress)
 
 
 @dataclass(slots=True)
 class _Tally:
+    total: int | None
     done: int = 0
     failed: int = 0
     first_failure: Failure | None = None
 
-    def add(self, result: object) -> tuple[int, int]:
-        if isinstance(result, Failure):
-            self.failed += 1
-            self.first_failure = self.first_failure or result
-        else:
-            self.done += 1
-        return self.done, self.failed
+    def add(self, results: Sequence[object]) -> tuple[int, str]:
+        failures = _failures(results)
+        self.failed += len(failures)
+        self.done += len(results) - len(failures)
+        self.first_failure = self.first_failure or next(iter(failures), None)
+        return self.done + self.failed, counts(self.done + self.failed, self.total, self.failed)
+
+
+def _failures(rows: Iterable[object]) -> list[Failure]:
+    return [row for row in rows if isinstance(row, Failure)]
+
+
+def _batches(items: Iterable[R], size: int) -> Iterator[list[R]]:
+    stream = iter(items)
+    while batch := list(islice(stream, size)):
+        yield batch
 
 
 def _job_name(sources: Sequence[Path], fingerprint: object) -> str:
@@ -122,8 +145,8 @@ def _job_name(sources: Sequence[Path], fingerprint: object) -> str:
     return digest.hexdigest()[:32]
 
 
-def _isolating(process: Process[T, R]) -> Process[T, R]:
-    """Tries a batch that raises again row by row, except while a source is down, when each try costs a time-out."""
+def _isolating(process: Process[T, R]) -> Process[T | Failure, R]:
+    """Tries a batch that raises again in pieces, except while a source is down, when each try costs a time-out."""
     misses = 0
 
     def attempt(batch: Sequence[T]) -> Sequence[R | Failure]:
@@ -144,11 +167,17 @@ def _isolating(process: Process[T, R]) -> Process[T, R]:
         if len(batch) == 1:
             misses += source_failed
             return outcomes
+        size = -(-len(batch) // _PIECES)
+        starts = range(0, len(batch), size)
         # Shuffled, so that a few neighbouring rows that a source rejects do not pass for an outage.
-        for at in random.Random(0).sample(range(len(batch)), len(batch)):
+        for at in random.Random(0).sample(starts, len(starts)):
             if source_failed and misses >= _PATIENCE:
                 break
-            [outcomes[at]] = attempt([batch[at]])
+            outcomes[at : at + size] = attempt(batch[at : at + size])
         return outcomes
 
-    return attempt
+    def attempt_readable(batch: Sequence[T | Failure]) -> list[R | Failure]:
+        results = iter(attempt([item for item in batch if not isinstance(item, Failure)]))
+        return [item if isinstance(item, Failure) else next(results) for item in batch]
+
+    return attempt_readable
