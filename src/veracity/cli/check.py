@@ -1,9 +1,9 @@
 """`veracity check`"""
 
-import json
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -107,7 +107,9 @@ def check(
         checker.check,
         sources=[input_file] if input_file else [],
         out=out,
-        fingerprint=[options, columns, checker.versions, single],
+        fingerprint=[replace(options, as_of=None), columns, checker.versions, single],
+        # With the date here, a run on a later day names the option that would resume the earlier one.
+        uses=lambda: {f"--as-of {checker.as_of}", *checker.downloaded_models()},
         emit=_printer(as_json),
         html=checks_html,
         total=total,
@@ -125,9 +127,10 @@ def _printer(as_json: bool) -> Callable[[object], None]:
     from rich.console import Console
 
     from veracity.cli.views import show_check
+    from veracity.formats.json_lines import print_json
     from veracity.records.rows import to_row
 
     if as_json:
-        return lambda result: print(json.dumps(to_row(result)), flush=True)
+        return print_json
     console = Console()
     return lambda result: show_check(console, to_row(result))

@@ -7,7 +7,13 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from statistics import fmean
 
+from huggingface_hub import try_to_load_from_cache
+
+from veracity.models.encoder import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from veracity.models.entailment import CAREFUL, MULTILINGUAL, QUICK
 from veracity.models.hardware import precision
+from veracity.models.hub import model_version
+from veracity.models.reader import READER
 from veracity.records.claims import Check, Claim, Verdict, Vote
 from veracity.records.errors import InputError
 from veracity.records.passages import Passage, Source
@@ -23,6 +29,7 @@ from veracity.verify.solvers import DefaultSolver, Solver
 
 LONGEST_CLAIM = 5_000  # characters
 _OUTRIGHT = 0.9
+_SOLVER_MODELS = {"judge": (QUICK, CAREFUL, MULTILINGUAL, READER), "flan-t5": (FLAN_T5,), "llm": ()}
 
 
 @dataclass(slots=True)
@@ -41,8 +48,8 @@ class Checker:
 
     def __init__(self, source: Source | None, options: Options) -> None:
         self._source, self._options = source, options
-        self._as_of = options.as_of or datetime.date.today()
-        self._solver: Solver = DefaultSolver(self._as_of)
+        self.as_of = options.as_of or datetime.date.today()
+        self._solver: Solver = DefaultSolver(self.as_of)
         self.versions = {"veracity": version("veracity"), "precision": precision()}
         if source:
             self.versions["evidence"] = source.version
@@ -59,7 +66,12 @@ class Checker:
             self.versions["llm"] = self._writer.version
         if options.solver != "judge":
             model = language_model(FLAN_T5) if options.solver == "flan-t5" else self._writer
-            self._solver = ClosedBookSolver(model) if options.closed_book else LanguageSolver(model, self._as_of)
+            self._solver = ClosedBookSolver(model) if options.closed_book else LanguageSolver(model, self.as_of)
+
+    def downloaded_models(self) -> set[str]:
+        """The versions of the built-in models that it may use. One that was never needed is not fetched for this."""
+        names = (ENGLISH_ENCODER, MULTILINGUAL_ENCODER, *_SOLVER_MODELS[self._options.solver])
+        return {model_version(name) for name in names if isinstance(try_to_load_from_cache(name, "config.json"), str)}
 
     def check(self, claims: Sequence[Claim]) -> list[Check | Failure]:
         opened = [self._open(claim) for claim in claims]
@@ -105,7 +117,7 @@ class Checker:
 
     def _search(self, texts: Sequence[str]) -> list[list[Passage]]:
         assert self._source
-        return gather(self._source, texts, self._as_of)
+        return gather(self._source, texts, self.as_of)
 
     def _conclude(self, inquiry: _Inquiry) -> Check:
         claim, runs, closed_book = inquiry.claim, inquiry.runs, self._options.closed_book
@@ -128,7 +140,7 @@ class Checker:
             program=str(shown.program),
             votes=tuple(votes) if len(votes) > 1 or inquiry.planned else (),
             setting="closed_book" if closed_book else "open_book" if claim.evidence is None else "given_evidence",
-            versions=self.versions | {"models": ", ".join(sorted(models)), "as_of": self._as_of.isoformat()},
+            versions=self.versions | {"models": ", ".join(sorted(models)), "as_of": self.as_of.isoformat()},
         )
 
 
