@@ -5,6 +5,7 @@ import typer
 from typer.testing import CliRunner
 
 from veracity.cli.eval import evaluate
+from veracity.records.errors import InputError
 
 
 @pytest.fixture
@@ -32,3 +33,22 @@ def test_the_terminal_view_shows_figures_failures_and_text_as_text(run):
     shown = run()
     assert all(part in shown for part in ["75.0 [", "+25.0 [", "Failed rows, counted as wrong: 1", "[/red]\ufffd[2J"])
     assert "\x1b[2J" not in shown
+
+
+def test_a_page_is_saved_beside_the_printed_report(run, tmp_path):
+    assert "Weighted F1" in run("--out", "report.html")
+    assert "+25.0 [" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ("--sizes 10", "--sizes has no meaning without"),
+        ("--learning-curve", "--by has no meaning with "),
+        ("old.csv", "one file of predictions"),
+        ("--out new.csv", "should end in"),
+    ],
+)
+def test_options_that_cannot_apply_are_refused(run, more, message):
+    with pytest.raises(InputError, match=message):
+        run(*more.split())

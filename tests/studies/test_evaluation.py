@@ -104,6 +104,7 @@ def test_a_paired_comparison_agrees_with_the_exact_sign_test():
     [
         (rows("a") * 2, rows("a"), {}, "predictions, row 2: The id 'r0' appears twice"),
         (rows("a"), rows("a") * 2, {}, "gold data, row 2: The id 'r0' appears twice"),
+        (rows("a"), rows("a", text="t") * 2, {}, "gold data: The id 'r0' appears twice"),
         ([{"id": "x", "label": "a"}], rows("a"), {}, "no id in common"),
         ([{"label": "a"}], [{"id": 1, "label": "a"}], {}, "has no ids"),
         ([{"label": "a"}], [{"label": "a"}] * 2, {}, "has no ids"),
@@ -122,3 +123,37 @@ def test_a_paired_comparison_agrees_with_the_exact_sign_test():
 def test_unusable_input_is_named(predicted, gold, options, message):
     with pytest.raises(InputError, match=message):
         evaluate(predicted, gold, **options)
+
+
+def test_weighted_f1_and_average_precision_agree_with_scikit_learn():
+    generator = np.random.default_rng(0)
+    gold = generator.choice(3, 600, p=[0.7, 0.2, 0.1])
+    chances = generator.dirichlet([1, 1, 1], 600) * 0.7 + 0.3 * np.eye(3)[gold]
+    predicted = rows(chances.argmax(1).tolist(), probabilities=[dict(enumerate(row)) for row in chances.tolist()])
+    report = evaluate(predicted, rows(gold.tolist()), against=rows([0] * 600))
+    assert report.weighted_f1.value == pytest.approx(metrics.f1_score(gold, chances.argmax(1), average="weighted"))
+    assert report.comparison["weighted_f1"].other == pytest.approx(
+        metrics.f1_score(gold, [0] * 600, average="weighted")
+    )
+    for code in range(3):
+        expected = metrics.average_precision_score(gold == code, chances[:, code])
+        assert report.classes[str(code)].average_precision == pytest.approx(expected)
+        assert len(report.curves[str(code)].recall) <= 200
+    gaps = sum(part.rows * abs(part.accuracy - part.confidence) for part in report.reliability)
+    assert gaps / 600 == pytest.approx(report.calibration_error.value)
+
+
+def test_a_failed_row_is_missed_at_every_threshold_and_two_way_gold_is_ranked_both_ways():
+    predicted = rows(["supported", "refuted"], "verdict", probabilities=[{"supported": 0.8}, {"supported": 0.1}])
+    report = evaluate([*predicted, Failure("r2", "no")], rows(["supported", "not_supported", "supported"]))
+    assert {name: of.average_precision for name, of in report.classes.items()} == {"supported": 0.5, "not_supported": 1}
+    assert evaluate(rows("ab"), rows("ab")).classes["a"].average_precision is None
+
+
+def test_many_rows_are_resampled_in_blocks_with_the_same_intervals():
+    gold = rows(["a"] * 12_000, source=[at // 4 for at in range(12_000)])
+    predicted = rows(["a"] * 8400 + ["b"] * 3600)
+    for options, draws in ({}, 12_000), ({"group": "source"}, 3000):
+        found = evaluate(predicted, gold, **options).accuracy
+        assert found.value == pytest.approx(0.7)
+        assert found.high - found.low == pytest.approx(2 * 1.96 * (0.7 * 0.3 / draws) ** 0.5, rel=0.1)

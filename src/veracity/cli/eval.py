@@ -1,19 +1,25 @@
 """`veracity eval`"""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from veracity.cli.common import column_option
+from veracity.cli.common import column_option, named_columns
 from veracity.records.errors import InputError
 from veracity.records.rows import to_row
 
 
 def evaluate(
-    predictions: Annotated[Path, typer.Argument(metavar="PREDICTIONS", help="The output of a command.")],
-    gold: Annotated[Path, typer.Option(metavar="FILE", help="A table with the right labels.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="The output of a command; with --learning-curve, labelled posts."),
+    ],
+    gold: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A table with the right labels. Repeat it for several.")
+    ] = None,
     by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Break the scores down by a gold column.")] = None,
     against: Annotated[Path | None, typer.Option(metavar="FILE", help="Compare with another run.")] = None,
     group: Annotated[
@@ -22,36 +28,98 @@ def evaluate(
     alias: Annotated[
         list[str] | None, typer.Option(metavar="LABEL=LABEL", help="Read one label as another, as in true=supported.")
     ] = None,
+    learning_curve: Annotated[
+        bool, typer.Option("--learning-curve", help="Train on more and more of the labelled posts, and score each.")
+    ] = False,
+    method: Annotated[str | None, typer.Option(metavar="NAME", help="The curve's method, as in train.")] = None,
+    encoder: Annotated[str | None, typer.Option(metavar="NAME", help="The curve's encoder, as in train.")] = None,
+    epochs: Annotated[int | None, typer.Option(metavar="N", help="The curve's most epochs, as in train.")] = None,
+    sizes: Annotated[str | None, typer.Option(metavar="N,N", help="The curve's numbers of training posts.")] = None,
+    repeats: Annotated[int | None, typer.Option(metavar="N", help="Models for each size, on other subsets.")] = None,
     resamples: Annotated[int, typer.Option(metavar="N", help="Draws for the intervals and p-values.")] = 1000,
-    seed: Annotated[int, typer.Option(metavar="N", help="Seeds the draws.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", help="Seeds the draws, subsets and training.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Give the report as JSON.")] = False,
+    out: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Also save a page (.html) or plots (.png, .svg, .pdf).")
+    ] = None,
     column: Annotated[str | None, column_option("the prediction")] = None,
-    gold_column: Annotated[str | None, column_option("the right label")] = None,
+    gold_column: Annotated[
+        str | None,
+        typer.Option(
+            "--gold-column",
+            "--label-column",
+            metavar="NAME",
+            help="The column with the right label, if not recognised.",
+        ),
+    ] = None,
     id_column: Annotated[str | None, column_option("the gold row's id")] = None,
+    text_column: Annotated[str | None, column_option("a labelled post's text")] = None,
     confidence_column: Annotated[str | None, column_option("the prediction's confidence")] = None,
 ) -> None:
-    """Score predictions against gold labels."""
-    from veracity.cli.eval_view import show_evaluation
-    from veracity.studies import evaluation
+    """Score predictions against gold labels, or see how much more labels would help."""
+    from veracity.cli.eval_view import show_point, show_report
+    from veracity.studies import evaluation, reports, tables
 
-    report = evaluation.evaluate(
-        predictions,
-        gold,
-        by=by,
-        against=against,
-        group=group,
-        column=column,
-        gold_column=gold_column,
-        id_column=id_column,
-        confidence_column=confidence_column,
-        aliases=dict(map(_pair, alias or ())),
-        resamples=resamples,
-        seed=seed,
-    )
+    for path in out or ():
+        reports.check_report_path(path, [*files, *(gold or ()), *filter(None, [against])])
+    report: tables.Report
+    if learning_curve:
+        _refuse(
+            "with", by=by, against=against, group=group, alias=alias, column=column, confidence_column=confidence_column
+        )
+        from veracity.studies import learning
+
+        report = learning.learning_curve(
+            files,
+            gold or None,
+            method=method or "auto",
+            encoder=encoder,
+            epochs=epochs,
+            sizes=None if sizes is None else _sizes(sizes),
+            repeats=1 if repeats is None else repeats,
+            columns=named_columns(text=text_column, label=gold_column, id=id_column),
+            resamples=resamples,
+            seed=seed,
+            on_point=show_point,
+        )
+    else:
+        _refuse("without", method=method, encoder=encoder, epochs=epochs, sizes=sizes, repeats=repeats)
+        if len(files) > 1 or not gold:
+            raise InputError("Give one file of predictions, and --gold before each file with the right labels.")
+        report = evaluation.evaluate(
+            files[0],
+            gold,
+            by=by,
+            against=against,
+            group=group,
+            column=column,
+            gold_column=gold_column,
+            id_column=id_column,
+            text_column=text_column,
+            confidence_column=confidence_column,
+            aliases=dict(map(_pair, alias or ())),
+            resamples=resamples,
+            seed=seed,
+        )
     if as_json:
         print(json.dumps(to_row(report)))
     else:
-        show_evaluation(report)
+        show_report(report)
+    for path in out or ():
+        reports.save_report(report, path)
+
+
+def _refuse(when: str, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"--{name.replace('_', '-')} has no meaning {when} --learning-curve.")
+
+
+def _sizes(written: str) -> list[int]:
+    sizes = re.findall(r"[^\s,;]+", written)
+    if not all(re.fullmatch(r"[1-9][0-9]{0,11}", size) for size in sizes):
+        raise InputError(f"--sizes takes whole numbers with no thousands mark, as in 100,300,1000, not {written!r}.")
+    return [int(size) for size in sizes]
 
 
 def _pair(alias: str) -> tuple[str, str]:

@@ -49,8 +49,12 @@ def calibration_error(confidence: Floats, correct: NDArray[np.bool_], weights: F
     """Expected calibration error over `confidence_bins`. NaN marks a row to leave out."""
     stated = ~np.isnan(confidence)
     confidence, correct, weights = confidence[stated], correct[stated], weights[:, stated]
-    gaps = _tally(confidence_bins(confidence), BINS, weights * (correct - confidence))
-    total = weights.sum(-1)
+    return mean_gap(_tally(confidence_bins(confidence), BINS, weights * (correct - confidence)), weights)
+
+
+def mean_gap(gaps: Floats, rows: Floats) -> Floats:
+    """The calibration error, from each bin's right answers less its summed confidence, and counts of the rows."""
+    total = rows.sum(-1)
     return np.where(total > 0, _ratio(np.abs(gaps).sum(-1), total), np.nan)
 
 

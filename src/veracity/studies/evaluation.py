@@ -4,31 +4,24 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
 from veracity.measure import scores
-from veracity.measure.resampling import Estimate, bootstrap, swap_test
+from veracity.measure.curves import Bin, PrecisionRecall, precision_recall, reliability
+from veracity.measure.resampling import Estimate
 from veracity.measure.scores import Codes, Floats
 from veracity.records.claims import Verdict
 from veracity.records.errors import InputError
-from veracity.studies.labels import Gold, Prediction, Rows, Spelling, Table, read_gold, read_predictions
+from veracity.studies.gold import Gold, GoldColumns, GoldSet, read_gold
+from veracity.studies.intervals import Difference, Sample, check_draws
+from veracity.studies.labels import Prediction, Rows, Spelling, Table, prediction_table, read_predictions
+from veracity.studies.notes import listed, note
 
 NO_PREDICTION = "(no prediction)"
 MOST_VALUES = 200  # of labels, and of a breakdown's column
-RESAMPLES = range(100, 100_001)
 
-_METRICS = {"accuracy": scores.accuracy, "macro_f1": scores.macro_f1, "balanced_accuracy": scores.balanced_accuracy}
-
-
-@dataclass(frozen=True, slots=True)
-class Difference:
-    """This run minus the other, on the same rows."""
-
-    other: float
-    difference: Estimate
-    p: float
+_CURVE_POINTS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +29,7 @@ class Scores:
     rows: int
     accuracy: Estimate
     macro_f1: Estimate
+    weighted_f1: Estimate
     balanced_accuracy: Estimate
     calibration_error: Estimate | None  # of the stated confidence
     two_way_calibration_error: Estimate | None  # of the probability of X, where the gold is X or not_X
@@ -48,6 +42,16 @@ class ClassScores:
     recall: float
     f1: float
     rows: int
+    average_precision: float | None  # None where the predictions give the class no probability
+
+
+@dataclass(frozen=True, slots=True)
+class Curve:
+    """Precision and recall when rows are flagged from each probability up, at enough of them to draw it."""
+
+    thresholds: list[float]
+    precision: list[float]
+    recall: list[float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +60,9 @@ class Evaluation(Scores):
 
     classes: dict[str, ClassScores]
     confusion: dict[str, dict[str, int]]  # by gold label, then by prediction
+    curves: dict[str, Curve]  # of the classes that have an average precision
+    reliability: list[Bin]  # of the stated confidence
+    two_way_reliability: list[Bin]
     by: str | None
     breakdown: dict[str, Scores]
     failed: tuple[str, ...]  # ids
@@ -70,7 +77,9 @@ class _Run:
     """Predictions in the order of the gold rows."""
 
     labels: list[str]
-    confidences: dict[str, Floats]  # by the name of their calibration error; NaN where a row has none
+    confidence: Floats  # here and below, NaN where a row has none
+    two_way_confidence: Floats
+    probabilities: dict[str, Floats]  # by class
     failed: tuple[str, ...]
     missing: tuple[str, ...]
     notes: list[str]
@@ -86,43 +95,56 @@ def evaluate(
     column: str | None = None,
     gold_column: str | None = None,
     id_column: str | None = None,
+    text_column: str | None = None,
     confidence_column: str | None = None,
     aliases: Mapping[str, str] = {},
     resamples: int = 1000,
     seed: int = 0,
 ) -> Evaluation:
-    """Each of `predictions`, `gold` and `against` is the path of a table, or its rows.
+    """Each of `predictions`, `gold` and `against` is the path of a table, or its rows. `gold` may also be several
+    paths, or anything else that `train` reads.
 
     `by` and `group` name gold columns: one to break the figures down by, and one whose rows are resampled together.
     """
-    if resamples not in RESAMPLES or seed < 0:
-        raise InputError(f"Give {RESAMPLES[0]} to {RESAMPLES[-1]:,} resamples, and a seed that is not negative.")
+    check_draws(resamples, seed)
     spell = Spelling(aliases)
-    gold_table, every_row = read_gold(gold, spell, gold_column, id_column, by, group)
-    truth = {key: row for key, row in every_row.items() if row.label}
+    table = prediction_table(predictions, column, id_column, confidence_column)
+    scanned = bool(table.column(["text"])) and not table.column(["verdict"])
+    gold_set = read_gold(gold, spell, GoldColumns(gold_column, id_column, text_column, by, group), scanned=scanned)
+    truth = {key: row for key, row in gold_set.rows.items() if row.label}
     if not truth:
-        raise InputError(f"{gold_table.name} has no row with a label.")
-    classes = _distinct((row.label for row in truth.values()), f"The labels of {gold_table.name}")
+        raise InputError(f"{gold_set.name} has no row with a label.")
+    classes = _distinct((row.label for row in truth.values()), f"The labels of {gold_set.name}")
     positive = next((label for label in classes if set(classes) == {label, f"not_{label}"}), None)
 
-    def joined(source: Rows) -> _Run:
-        table, predicted = read_predictions(source, spell, column, id_column, confidence_column)
-        _require_match(table, predicted, gold_table, truth)
-        return _join(table, predicted, truth, every_row, positive)
+    def joined(table: Table) -> _Run:
+        predicted = read_predictions(table, spell, column, confidence_column, gold_set.shared)
+        _require_match(table, predicted, gold_set, truth)
+        return _join(table, predicted, truth, {*gold_set.rows, *gold_set.unread}, positive)
 
-    run, other = joined(predictions), None if against is None else joined(against)
+    run = joined(table)
+    del table  # so that two runs' rows are never held at once
+    other = None if against is None else joined(prediction_table(against, column, id_column, confidence_column))
     scorer = _Scorer(list(truth.values()), run, other, resamples, seed)
     parts = defaultdict(list)
     for at, row in enumerate(truth.values()):
         parts[row.part].append(at)
     values = _distinct(parts, f"The rows of the column {by}") if by else []
-    notes = [*_gold_notes(gold_table, every_row, positive, group), *run.notes]
-    notes += [f"In the other run: {note}" for note in other.notes] if other else []
+    notes = [*_gold_notes(gold_set, positive, group), *run.notes]
+    notes += [f"In the other run: {remark}" for remark in other.notes] if other else []
     everything = scorer.scores(np.arange(len(truth)))
+    curves = {name: scorer.curve(name) for name in classes if name in run.probabilities}
+    thinned = {name: curve.thinned(_CURVE_POINTS) for name, curve in curves.items()}
     return Evaluation(
         **{name: getattr(everything, name) for name in Scores.__slots__},
-        classes=scorer.class_scores(classes),
+        classes=scorer.class_scores(classes, curves),
         confusion=scorer.confusion(classes),
+        curves={
+            name: Curve(of.thresholds.tolist(), of.precision.tolist(), of.recall.tolist())
+            for name, of in thinned.items()
+        },
+        reliability=reliability(run.confidence, scorer.correct),
+        two_way_reliability=reliability(run.two_way_confidence, scorer.correct),
         by=by,
         breakdown={value: scorer.scores(np.array(parts[value])) for value in values},
         failed=run.failed,
@@ -133,37 +155,47 @@ def evaluate(
     )
 
 
-def _require_match(table: Table, predicted: Collection[str], gold_table: Table, truth: Collection[str]) -> None:
-    if not table.id_column and (gold_table.id_column or len(table) != len(gold_table)):
+def _require_match(table: Table, predicted: Collection[str], gold_set: GoldSet, truth: Collection[str]) -> None:
+    if gold_set.shared and not table.column(["text"]):
         raise InputError(
-            f"{table.name} has no ids, so its {len(table):,} rows cannot be matched to those of {gold_table.name}. "
+            f"{gold_set.name}: The id {min(gold_set.shared)!r:.60} appears twice, so rows cannot be matched by it."
+        )
+    if not table.id_column and (gold_set.has_ids or len(table) != len(gold_set.rows) + len(gold_set.unread)):
+        raise InputError(
+            f"{table.name} has no ids, so its {len(table):,} rows cannot be matched to those of {gold_set.name}. "
             "Give it an id column, or name one with --id-column."
         )
     if not any(key in predicted for key in truth):
-        hint = "" if gold_table.id_column else " The gold rows go by number; name their ids with --id-column."
+        hint = "" if gold_set.has_ids else " The gold rows go by number; name their ids with --id-column."
         raise InputError(
-            f"{table.name} and {gold_table.name} have no id in common: "
-            f"one has {_listed(predicted)}, the other {_listed(truth)}.{hint}"
+            f"{table.name} and {gold_set.name} have no id in common: "
+            f"one has {listed(predicted)}, the other {listed(truth)}.{hint}"
         )
 
 
 def _join(
     table: Table, predicted: dict[str, Prediction], truth: dict[str, Gold], known: Collection[str], positive: str | None
 ) -> _Run:
-    rows = [predicted.get(key, Prediction("", None, {})) for key in truth]
+    absent = Prediction("", None, {})
+    rows = [predicted.get(key, absent) for key in truth]
     labels = [row.label or NO_PREDICTION for row in rows]
-    stated = [row.confidence if row.label else None for row in rows]
-    confidences = {"calibration_error": stated}
+    stated = np.array([row.confidence for row in rows], dtype=np.float64)
+    classes = {row.label for row in truth.values()}
+    chances = {
+        name: np.array([row.probabilities.get(name) for row in rows], dtype=np.float64)
+        for name in classes & {name for row in rows for name in row.probabilities}
+    }
+    two_way = np.full(len(rows), np.nan)
     if positive:
         labels = [label if label in (positive, NO_PREDICTION) else f"not_{positive}" for label in labels]
-        chances = [(row.label == positive, row.probabilities.get(positive) if row.label else None) for row in rows]
-        confidences["two_way_calibration_error"] = [p if chosen or p is None else 1 - p for chosen, p in chances]
+        if positive in chances:
+            chances[f"not_{positive}"] = 1 - chances[positive]
+            two_way = np.where([label == positive for label in labels], chances[positive], 1 - chances[positive])
 
-    classes = {row.label for row in truth.values()}
     given = set(_distinct(labels, f"The predictions of {table.name}")) - {NO_PREDICTION}
     if given and len(classes) > 1 and given.isdisjoint(classes) and not classes <= set(Verdict):
         raise InputError(
-            f"{table.name} predicts {_listed(sorted(given))}, but the gold labels are {_listed(sorted(classes))}. "
+            f"{table.name} predicts {listed(sorted(given))}, but the gold labels are {listed(sorted(classes))}. "
             "Say which mean the same with --alias LABEL=LABEL."
         )
     failed = tuple(key for key in truth if key in predicted and not predicted[key].label)
@@ -171,32 +203,36 @@ def _join(
     outside = Counter(label for label in labels if label in given and label not in classes)
     unsure = [key for key, row in zip(truth, rows, strict=True) if row.label and row.confidence is None]
     notes = [
-        *_note("Failed rows, counted as wrong", failed),
-        *_note("Gold rows with no prediction, counted as wrong", missing),
-        *_note("Predicted rows that could not be read", [row.id for row in table.unreadable]),
-        *_note("Predictions with no gold row, left out", [key for key in predicted if key not in known]),
+        *note("Failed rows, counted as wrong", failed),
+        *note("Gold rows with no prediction, counted as wrong", missing),
+        *note("Predicted rows that could not be read", [row.id for row in table.unreadable]),
+        *note("Predictions with no gold row, left out", [key for key in predicted if key not in known]),
     ]
-    if any(confidence is not None for confidence in stated):
-        notes += _note("Predictions with no confidence, left out of the calibration error", unsure)
+    if not np.isnan(stated).all():
+        notes += note("Predictions with no confidence, left out of the calibration error", unsure)
+    if chances:
+        unranked = [key for key, row in zip(truth, rows, strict=True) if row.label and not row.probabilities]
+        notes += note("Predictions with no probabilities, counted as missed in average precision", unranked)
     if outside:
         notes.append(
-            f"Predictions outside the gold's classes: {outside.total():,} ({_listed(outside)}). "
+            f"Predictions outside the gold's classes: {outside.total():,} ({listed(outside)}). "
             "They count as wrong; macro-F1 is the mean over the gold's classes."
         )
-    arrays = {name: np.array(values, dtype=np.float64) for name, values in confidences.items()}
-    return _Run(labels, arrays, failed, missing, notes)
+    return _Run(labels, stated, two_way, chances, failed, missing, notes)
 
 
-def _gold_notes(table: Table, rows: dict[str, Gold], positive: str | None, group: str | None) -> Iterator[str]:
+def _gold_notes(gold_set: GoldSet, positive: str | None, group: str | None) -> Iterator[str]:
+    rows = gold_set.rows
     if positive:
         yield f"The gold has two labels, so every prediction but {positive} counts as not_{positive}."
-    if not table.id_column:
+    yield from gold_set.notes
+    if not gold_set.has_ids:
         yield "The gold has no ids, so its rows are matched by number, from 1."
     if group:
         groups = len({row.group for row in rows.values() if row.label})
         yield f"Rows with the same {group} are resampled together. Groups: {groups:,}."
-    yield from _note("Gold rows with no label, left out", [key for key, row in rows.items() if not row.label])
-    yield from _note("Gold rows that could not be read, left out", [row.id for row in table.unreadable])
+    yield from note("Gold rows with no label, left out", [key for key, row in rows.items() if not row.label])
+    yield from note("Gold rows that could not be read or used, left out", gold_set.unread)
 
 
 class _Scorer:
@@ -205,36 +241,34 @@ class _Scorer:
         self._names = sorted({*gold, *run.labels, *(other.labels if other else ())})
         self._gold, self._predicted = self._codes(gold), self._codes(run.labels)
         self._other = self._codes(other.labels) if other else None
-        self._confidences = run.confidences
+        self._run = run
+        self.correct = self._gold == self._predicted
         numbers: dict[str | int, int] = {}  # a row with no group is its own
         self._groups = np.array([numbers.setdefault(row.group or at, len(numbers)) for at, row in enumerate(truth)])
         self._draws = resamples, seed
         self._matrix = scores.confusion(self._gold, self._predicted, len(self._names), np.ones((1, len(gold))))[0]
 
     def scores(self, rows: Codes) -> Scores:
-        gold, predicted = self._gold[rows], self._predicted[rows]
-        groups = np.unique(self._groups[rows], return_inverse=True)[1]
-        stated = {name: values[rows] for name, values in self._confidences.items() if not np.isnan(values[rows]).all()}
-
-        def statistics(weights: Floats) -> Floats:
-            errors = (scores.calibration_error(values, gold == predicted, weights) for values in stated.values())
-            return np.column_stack([_metrics(scores.confusion(gold, predicted, len(self._names), weights)), *errors])
-
-        found = dict(zip([*_METRICS, *stated], bootstrap(statistics, groups, *self._draws), strict=True))
+        sample = Sample(self._gold[rows], len(self._names), self._groups[rows], *self._draws)
+        predicted, correct = self._predicted[rows], self.correct[rows]
         return Scores(
             rows=len(rows),
-            **{name: found[name] for name in _METRICS},
-            calibration_error=found.get("calibration_error"),
-            two_way_calibration_error=found.get("two_way_calibration_error"),
-            comparison={} if self._other is None else self._compare(gold, predicted, self._other[rows], groups),
+            **sample.metrics([predicted]),
+            calibration_error=sample.calibration_error(self._run.confidence[rows], correct),
+            two_way_calibration_error=sample.calibration_error(self._run.two_way_confidence[rows], correct),
+            comparison={} if self._other is None else sample.compare(predicted, self._other[rows]),
         )
 
-    def class_scores(self, classes: Sequence[str]) -> dict[str, ClassScores]:
+    def curve(self, name: str) -> PrecisionRecall:
+        return precision_recall(self._run.probabilities[name], self._gold == self._names.index(name))
+
+    def class_scores(self, classes: Sequence[str], curves: Mapping[str, PrecisionRecall]) -> dict[str, ClassScores]:
         figures = zip(
             *(by_class(self._matrix).tolist() for by_class in (scores.precision, scores.recall, scores.f1)), strict=True
         )
         found = zip(self._names, figures, self._matrix.sum(1), strict=True)
-        by_name = {name: ClassScores(p, r, f1, int(rows)) for name, (p, r, f1), rows in found}
+        areas = {name: curve.average_precision for name, curve in curves.items()}
+        by_name = {name: ClassScores(p, r, f1, int(rows), areas.get(name)) for name, (p, r, f1), rows in found}
         return {name: by_name[name] for name in classes}
 
     def confusion(self, classes: Sequence[str]) -> dict[str, dict[str, int]]:
@@ -243,31 +277,9 @@ class _Scorer:
         columns = [*classes, *sorted(others, key=NO_PREDICTION.__eq__)]
         return {gold: {name: int(self._matrix[at[gold], at[name]]) for name in columns} for gold in classes}
 
-    def _compare(self, gold: Codes, ours: Codes, theirs: Codes, groups: Codes) -> dict[str, Difference]:
-        def matrices(weights: Floats) -> list[Floats]:
-            return [scores.confusion(gold, predicted, len(self._names), weights) for predicted in (ours, theirs)]
-
-        def resampled(weights: Floats) -> Floats:
-            first, second = matrices(weights)
-            return _metrics(first) - _metrics(second)
-
-        our_matrix, their_matrix = matrices(np.ones((1, len(gold))))
-
-        def swapped(swaps: Floats) -> Floats:
-            given, taken = matrices(swaps)
-            return _metrics(our_matrix - given + taken) - _metrics(their_matrix - taken + given)
-
-        figures = _metrics(their_matrix)[0].tolist()
-        differences, p_values = bootstrap(resampled, groups, *self._draws), swap_test(swapped, groups, *self._draws)
-        return dict(zip(_METRICS, map(Difference, figures, differences, p_values), strict=True))
-
     def _codes(self, labels: Sequence[str]) -> Codes:
         codes = {name: code for code, name in enumerate(self._names)}
         return np.array([codes[label] for label in labels])
-
-
-def _metrics(matrices: Floats) -> Floats:
-    return np.column_stack([metric(matrices) for metric in _METRICS.values()])
 
 
 def _distinct(values: Iterable[str], described: str) -> list[str]:
@@ -276,11 +288,3 @@ def _distinct(values: Iterable[str], described: str) -> list[str]:
     if len(found) > MOST_VALUES:
         raise InputError(f"{described} have {len(found):,} different values; at most {MOST_VALUES} can be reported.")
     return sorted(found, key=lambda value: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), value), value))
-
-
-def _note(what: str, ids: Collection[str]) -> list[str]:
-    return [f"{what}: {len(ids):,} ({_listed(ids)})."] if ids else []
-
-
-def _listed(values: Collection[str]) -> str:
-    return ", ".join(repr(value[:40]) for value in islice(values, 4)) + ", ..." * (len(values) > 4)

@@ -1,9 +1,10 @@
-"""Gold labels and predictions, read from files or rows and keyed by id."""
+"""Predictions, and the tables and spellings that they share with gold labels."""
 
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 from veracity.formats.cells import cell_id, cell_text, cell_value
 from veracity.formats.claims import CLAIM_ROLES
 from veracity.formats.columns import find_columns, plain_name
+from veracity.formats.labels import label_key, plain_label
 from veracity.formats.tables import read_rows
 from veracity.records.claims import Verdict
 from veracity.records.errors import InputError
@@ -27,7 +29,6 @@ _SPELLINGS = {
     "not_supported": ("unsupported", "not supports"),
 }
 _KNOWN = {plain_name(other): str(label) for label, others in _SPELLINGS.items() for other in (label, *others)}
-_GOLD_NAMES = ("label", "gold", "gold label", "true label", "ground truth", "verdict", "class", "target")
 _PREDICTED_NAMES = ("verdict", "prediction", "predicted", "predicted label", "label")
 
 
@@ -35,23 +36,20 @@ class Spelling:
     """Gives the one spelling of a label. `aliases` are the user's own, as {"true": "supported"}."""
 
     def __init__(self, aliases: Mapping[str, str]) -> None:
-        self._aliases = {self._usual(alias): self._usual(label) for alias, label in aliases.items()}
+        self._first: dict[str, str] = {}  # by the key that all spellings of a label share
+        self._seen: dict[str, str] = {}
+        meant = [self._usual(label) for label in aliases.values()]
+        self._aliases = dict(zip(map(self._usual, aliases), meant, strict=True))
 
     def __call__(self, value: Any) -> str:
-        label = self._usual(cell_text(value))
-        return self._aliases.get(label, label)
+        if (text := cell_text(value)) not in self._seen:
+            label = self._usual(text)
+            self._seen[text] = self._aliases.get(label, label)
+        return self._seen[text]
 
-    @staticmethod
-    def _usual(text: str) -> str:
-        label = re.sub(r"\s+|(?<=[^\W\d])-(?=[^\W\d])", "_", text.strip().casefold())
-        return _KNOWN.get(label.replace("_", ""), label)
-
-
-@dataclass(frozen=True, slots=True)
-class Gold:
-    label: str  # empty where the row has none
-    part: str  # of the breakdown
-    group: str  # for resampling
+    def _usual(self, text: str) -> str:
+        label = re.sub(r" |(?<=[^\W\d])-(?=[^\W\d])", "_", plain_label(text))
+        return _KNOWN.get(label.replace("_", "")) or self._first.setdefault(label_key(text), label)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,12 +98,13 @@ class Table:
         choice = {role: chosen} if chosen else {}
         return find_columns(self.columns, {role: names}, choice, [role], self.name, option)[role]
 
-    def by_id(self, read: Callable[[Row], T]) -> dict[str, T]:
-        """A row without an id goes by its number, as it does in a command's output."""
+    def by_id(self, read: Callable[[Row], T], shared: Collection[str] = (), prefix: str = "") -> dict[str, T]:
+        """A row without an id goes by its number, as it does in a command's output. `shared` ids may repeat."""
         found: dict[str, T] = {}
+        keys, text = Keys(shared), self.column(["text"]) or ""
         for number, row in self.rows.items():
             try:
-                key = cell_id(row.get(self.id_column or "")) or str(number)
+                key = keys(cell_id(row.get(self.id_column or "")) or f"{prefix}{number}", row.get(text))
                 if key in found:
                     raise InputError(f"The id {key!r:.60} appears twice, so rows cannot be matched by it.")
                 found[key] = read(row)
@@ -114,30 +113,32 @@ class Table:
         return found
 
 
-def read_gold(
-    source: Rows, spell: Spelling, column: str | None, id_column: str | None, by: str | None, group: str | None
-) -> tuple[Table, dict[str, Gold]]:
-    table = Table(source, "The gold data", [column, *_GOLD_NAMES, by, group], id_column)
-    if id_column:
-        table.required("id", (), id_column, "--id-column")
-    label = table.required("label", _GOLD_NAMES, column, "--gold-column")
-    by = by and table.required("by", (), by, "--by")
-    group = group and table.required("group", (), group, "--group")
+class Keys:
+    """Gives each row its id as a key. Posts that share an id are told apart by their text, and then by their turn."""
 
-    def read(row: Row) -> Gold:
-        return Gold(spell(row.get(label)), cell_text(row.get(by or "")).strip(), cell_id(row.get(group or "")))
+    def __init__(self, shared: Collection[str]) -> None:
+        self._shared = shared
+        self._turns: Counter[str] = Counter()
 
-    return table, table.by_id(read)
+    def __call__(self, name: str, text: Any) -> str:
+        if name not in self._shared:
+            return name
+        key = " ".join([f"{name}:", *cell_text(text).split()])
+        self._turns[key] += 1
+        return key if self._turns[key] == 1 else f"{key} ({self._turns[key]})"
+
+
+def prediction_table(source: Rows, column: str | None, id_column: str | None, confidence_column: str | None) -> Table:
+    wanted = [column, *_PREDICTED_NAMES, confidence_column, "confidence", "probabilities", "failure", "text"]
+    return Table(source, "The list of predictions", wanted, id_column)
 
 
 def read_predictions(
-    source: Rows, spell: Spelling, column: str | None, id_column: str | None, confidence_column: str | None
-) -> tuple[Table, dict[str, Prediction]]:
-    wanted = [column, *_PREDICTED_NAMES, confidence_column, "confidence", "probabilities", "failure"]
-    table = Table(source, "The list of predictions", wanted, id_column)
+    table: Table, spell: Spelling, column: str | None, confidence_column: str | None, shared: Collection[str]
+) -> dict[str, Prediction]:
     failure = table.column(["failure"]) or ""
     if all(row.get(failure) for row in table.rows.values()) and not table.column([column or "", *_PREDICTED_NAMES]):
-        return table, table.by_id(lambda row: Prediction("", None, {}))
+        return table.by_id(lambda row: Prediction("", None, {}), shared)
     label = table.required("verdict or label", _PREDICTED_NAMES, column, "--column")
     # A row's confidence is about its verdict or label, not about another of its columns.
     usual = label == table.column(_PREDICTED_NAMES)
@@ -147,19 +148,22 @@ def read_predictions(
         confidence = table.required("confidence", (), confidence_column, "--confidence-column")
 
     def read(row: Row) -> Prediction:
-        if cell_text(row.get(failure)).strip():
+        predicted = spell(row.get(label))
+        if not predicted or cell_text(row.get(failure)).strip():
             return Prediction("", None, {})
         listed = cell_value(row.get(probabilities))
         chances: dict[str, float] = {}
         for name, chance in listed.items() if isinstance(listed, Mapping) else ():
             chances[spell(name)] = chances.get(spell(name), 0) + (_probability(chance) or 0)
-        predicted, stated = spell(row.get(label)), _probability(row.get(confidence))
+        stated = _probability(row.get(confidence))
         return Prediction(predicted, chances.get(predicted) if stated is None else stated, chances)
 
-    return table, table.by_id(read)
+    return table.by_id(read, shared)
 
 
 def _probability(value: Any) -> float | None:
+    if isinstance(value, float) and 0 <= value <= 1:
+        return value
     if not (text := cell_text(value).strip()):
         return None
     try:

@@ -1,0 +1,60 @@
+"""Saving an evaluation or a learning curve, as a page or as plots."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from veracity.records.errors import InputError
+from veracity.studies.tables import Report, introduction, legible, tables
+from veracity.studies.trend import LearningCurve
+
+ENDINGS = (".html", ".png", ".svg", ".pdf")
+
+
+def check_report_path(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuses before any work is done. No input has one of these endings, but a link to an input may."""
+    if path.suffix.lower() not in ENDINGS:
+        raise InputError(f"Cannot write {path}: its name should end in {', '.join(ENDINGS)}.")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
+        raise InputError(f"Cannot write {path}: it is an input. Choose another name.")
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'permission denied'}.")
+
+
+def save_report(report: Report, path: str | os.PathLike[str]) -> None:
+    """A page with the tables and plots for .html; the plots alone for .png, .svg and .pdf."""
+    from veracity.studies.plots import draw, plots
+
+    path = Path(path)
+    check_report_path(path)
+    kind, chosen = path.suffix.lower()[1:], plots(report)
+    if kind != "html" and not chosen:
+        raise InputError(
+            f"Cannot write {path}: the predictions have no probabilities or confidence to plot. "
+            "Use .html for the tables, or name a column with --confidence-column."
+        )
+    content = _page(report, [draw([plot], "svg").decode() for plot in chosen]) if kind == "html" else draw(chosen, kind)
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _page(report: Report, drawn: Iterable[str]) -> bytes:
+    environment = Environment(
+        loader=PackageLoader("veracity.studies"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.filters["legible"] = legible
+    page = environment.get_template("report.html").render(
+        title="Learning curve" if isinstance(report, LearningCurve) else "Evaluation",
+        advice=report.advice if isinstance(report, LearningCurve) else None,
+        introduction=introduction(report),
+        notes=report.notes,
+        tables=tables(report),
+        plots=[svg[svg.index("<svg") :] for svg in drawn],
+    )
+    return page.encode()

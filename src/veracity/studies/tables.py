@@ -1,0 +1,117 @@
+"""A report as sentences and tables of text, the same for a terminal and a page."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from veracity.measure.resampling import Estimate
+from veracity.studies.evaluation import ClassScores, Evaluation
+from veracity.studies.intervals import Difference
+from veracity.studies.trend import LearningCurve
+
+Report = Evaluation | LearningCurve
+
+CONFUSION_CORNER = "Gold ↓ Predicted →"
+
+_METRICS = {
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro-F1",
+    "weighted_f1": "Weighted F1",
+    "balanced_accuracy": "Balanced accuracy",
+}
+_WIDEST_CONFUSION = 6  # columns
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    headers: list[str]
+    rows: list[list[str]]
+
+
+def introduction(report: Report) -> str:
+    units = "Scores are in percent, with 95% intervals in brackets."
+    if isinstance(report, Evaluation):
+        return f"Rows: {report.rows:,}. {units}"
+    method = f"{report.method} ({report.encoder})" if report.encoder else report.method
+    return f"Method: {method}. Test posts: {report.test_posts:,}. {units}"
+
+
+def tables(report: Report) -> list[Table]:
+    return list(_evaluation(report)) if isinstance(report, Evaluation) else [_learning(report)]
+
+
+def percent(estimate: Estimate) -> str:
+    return _figure(estimate, ".1f", 100)
+
+
+def legible(text: str) -> str:
+    """Control codes have no place in a page, and make an SVG file invalid."""
+    return "".join("\ufffd" if unicodedata.category(mark) in ("Cc", "Cs", "Cn") else mark for mark in text)
+
+
+def _learning(report: LearningCurve) -> Table:
+    repeats = len(report.points[0].repeats)
+    spread = [f"Macro-F1 in {repeats} repeats"] * (repeats > 1)
+    rows = [["Majority floor", percent(report.majority_macro_f1), percent(report.majority_accuracy), ""]]
+    rows[0] += [""] * len(spread)
+    for point in report.points:
+        rows.append([f"{point.size:,}", percent(point.macro_f1), percent(point.accuracy), f"{point.seconds:,.1f}"])
+        rows[-1] += [f"{100 * min(point.repeats):.1f} to {100 * max(point.repeats):.1f}"] * len(spread)
+    return Table(["Training posts", "Macro-F1", "Accuracy", "Seconds", *spread], rows)
+
+
+def _evaluation(report: Evaluation) -> Iterator[Table]:
+    overall = [[title, percent(getattr(report, name))] for name, title in _METRICS.items()]
+    errors = {"stated confidence": report.calibration_error, "two-way probability": report.two_way_calibration_error}
+    overall += [[f"Calibration error (0-1), {of}", _figure(error, ".3f")] for of, error in errors.items() if error]
+    yield Table(["Measure", "Score"], overall)
+    yield _classes(report.classes, ranked=bool(report.curves))
+    yield _confusion(report.confusion)
+
+    parts = {value or "(empty)": scores for value, scores in report.breakdown.items()}
+    if report.by:
+        yield Table(
+            [report.by, "Rows", "Accuracy", "Macro-F1", "Weighted F1"],
+            [
+                [value, f"{of.rows:,}", *map(percent, (of.accuracy, of.macro_f1, of.weighted_f1))]
+                for value, of in parts.items()
+            ],
+        )
+    if report.comparison:
+        compared = [(title, getattr(report, name), report.comparison[name]) for name, title in _METRICS.items()]
+        compared += [
+            (f"Macro-F1, {report.by} {value}", of.macro_f1, of.comparison["macro_f1"]) for value, of in parts.items()
+        ]
+        yield Table(["Comparison", "This run", "Other", "Difference", "p"], [_compared(*row) for row in compared])
+
+
+def _classes(classes: dict[str, ClassScores], ranked: bool) -> Table:
+    def row(name: str, of: ClassScores) -> list[str]:
+        figures = [of.precision, of.recall, of.f1, *[of.average_precision] * ranked]
+        return [name, *("" if figure is None else f"{100 * figure:.1f}" for figure in figures), f"{of.rows:,}"]
+
+    headers = ["Class", "Precision", "Recall", "F1", *["Average precision"] * ranked, "Rows"]
+    return Table(headers, [row(name, of) for name, of in classes.items()])
+
+
+def _confusion(counts: dict[str, dict[str, int]]) -> Table:
+    columns = list(next(iter(counts.values())))
+    if len(columns) > _WIDEST_CONFUSION:
+        cells = [[gold, name, f"{rows:,}"] for gold, row in counts.items() for name, rows in row.items() if rows]
+        return Table(["Gold", "Predicted", "Rows"], cells)
+    return Table(
+        [CONFUSION_CORNER, *(name.replace("_", " ") for name in columns)],
+        [[gold, *(f"{rows:,}" for rows in row.values())] for gold, row in counts.items()],
+    )
+
+
+def _compared(title: str, ours: Estimate, theirs: Difference) -> list[str]:
+    p = f"{theirs.p:.3f}" if theirs.p >= 0.001 else "<0.001"
+    return [title, f"{100 * ours.value:.1f}", f"{100 * theirs.other:.1f}", _figure(theirs.difference, "+.1f", 100), p]
+
+
+def _figure(estimate: Estimate, form: str, scale: int = 1) -> str:
+    value = f"{scale * estimate.value:{form}}"
+    if estimate.low is None or estimate.high is None:
+        return value
+    return f"{value} [{scale * estimate.low:{form}}, {scale * estimate.high:{form}}]"
