@@ -102,12 +102,12 @@ def _reliability(of: str, bins: Sequence[Bin], error: Estimate, axes: Axes) -> N
 
 def _learning(report: LearningCurve, axes: Axes) -> None:
     sizes, keys = [point.size for point in report.points], []
-    for name, estimates, floor, colour in (
-        ("macro-F1", [point.macro_f1 for point in report.points], report.majority_macro_f1, _COLOURS[0]),
-        ("accuracy", [point.accuracy for point in report.points], report.majority_accuracy, _COLOURS[1]),
+    for name, estimates, floor, colour, style in (
+        ("macro-F1", [point.macro_f1 for point in report.points], report.majority_macro_f1, _COLOURS[0], "o-"),
+        ("accuracy", [point.accuracy for point in report.points], report.majority_accuracy, _COLOURS[1], ".--"),
     ):
         value, low, high = np.array([(of.value, of.low, of.high) for of in estimates], dtype=np.float64).T
-        keys += axes.plot(sizes, value, "o-", color=colour, label=f"{name}, with its 95% interval")
+        keys += axes.plot(sizes, value, style, color=colour, label=f"{name}, with its 95% interval")
         axes.fill_between(sizes, low, high, color=colour, alpha=0.15, linewidth=0)
         keys.append(axes.axhline(floor.value, color=colour, linestyle=":", label=f"{name} of the majority floor"))
     axes.set(title=f"Learning curve: {report.method}", xlabel="Training posts", ylabel="Score", xscale="log")

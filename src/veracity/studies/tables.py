@@ -33,7 +33,8 @@ def introduction(report: Report) -> str:
     if isinstance(report, Evaluation):
         return f"Rows: {report.rows:,}. {units}"
     method = f"{report.method} ({report.encoder})" if report.encoder else report.method
-    return f"Method: {method}. Test posts: {report.test_posts:,}. {units}"
+    repeats = len(report.points[0].repeats)
+    return f"Method: {method}. Models for each size: {repeats}. Test posts: {report.test_posts:,}. {units}"
 
 
 def tables(report: Report) -> list[Table]:
@@ -50,8 +51,7 @@ def legible(text: str) -> str:
 
 
 def _learning(report: LearningCurve) -> Table:
-    repeats = len(report.points[0].repeats)
-    spread = [f"Macro-F1 in {repeats} repeats"] * (repeats > 1)
+    spread = ["Macro-F1 range"] * (len(report.points[0].repeats) > 1)
     rows = [["Majority floor", percent(report.majority_macro_f1), percent(report.majority_accuracy), ""]]
     rows[0] += [""] * len(spread)
     for point in report.points:
