@@ -31,6 +31,7 @@ _MOST_STEPS = 500  # in an epoch: each step updates every term's weights, so a l
 class _Network(nn.Module):
     def __init__(self, terms: int, classes: int) -> None:
         super().__init__()
+        self.dropout = nn.Dropout(0.5)  # of terms, or a rare class is learned by heart
         self.first = nn.EmbeddingBag(terms, _WIDTH, mode="sum", include_last_offset=True)  # a sparse linear layer
         nn.init.normal_(self.first.weight, std=0.01)
         self.rest = nn.Sequential(
@@ -40,7 +41,8 @@ class _Network(nn.Module):
 
     def forward(self, matrix: csr_array, values: Tensor | None = None) -> Tensor:
         columns, bounds = (torch.tensor(part, device=device()).long() for part in (matrix.indices, matrix.indptr))
-        scores: Tensor = self.rest(self.first(columns, bounds, _values(matrix) if values is None else values))
+        values = self.dropout(_values(matrix) if values is None else values)
+        scores: Tensor = self.rest(self.first(columns, bounds, values))
         return scores
 
 

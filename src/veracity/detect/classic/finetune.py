@@ -45,7 +45,7 @@ class _Encoded(Detector):
 
     def explain(self, posts: Sequence[Post]) -> Explained:
         texts, tokens = texts_of(posts, self.settings.clean), Tokens(texts_of(posts))
-        scores, pulls = self._reader.explain(self._encoder.pieces(texts))
+        scores, pulls = self._reader.explain(self._encoder.pieces(texts), traced=isinstance(self, Finetuned))
         return Explained(chances(scores), tokens, token_pulls(tokens, self._encoder.spans(texts), pulls))
 
     def describe(self) -> Row:

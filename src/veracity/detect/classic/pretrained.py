@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import regex
 import torch
 from tokenizers import Encoding, Regex, Tokenizer, pre_tokenizers
 from torch import Tensor, nn
@@ -21,7 +22,7 @@ from veracity.models.network import WINDOW
 from veracity.records.errors import ModelError
 
 _BLOCK = 256  # texts tokenized at once
-_KEPT = re.compile(r"[^ ]|(?<=[^ ]) (?= *[^ ])")  # all but the runs of spaces that cleaning leaves
+_KEPT = regex.compile(r"[^ ]| (?=[^ ])(?<=[^ ] +)")  # of a run of spaces, as cleaning leaves, only the last is read
 
 
 class Pretrained(nn.Module):
@@ -63,10 +64,13 @@ class Pretrained(nn.Module):
         load = 2048 if device().type == "cpu" else 8192
         return Frame(size, load, sample.ids[: own[0]], sample.ids[own[-1] + 1 :], config.pad_token_id or 0)
 
-    def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, pieces: Tensor, mask: Tensor, gains: Tensor | None) -> Tensor:
+        given = {"input_ids": pieces}
+        if gains is not None:
+            given = {"inputs_embeds": self.model.get_input_embeddings()(pieces) * gains}
         # In use, 16 bits would make a post's result depend on its batch.
         with torch.autocast(device().type, torch.bfloat16, enabled=self.training and _has_bf16()):
-            vectors: Tensor = self.model(input_ids=pieces, attention_mask=mask.long()).last_hidden_state
+            vectors: Tensor = self.model(**given, attention_mask=mask.long()).last_hidden_state
         return vectors
 
     def pieces(self, texts: Sequence[str]) -> list[Pieces]:
@@ -103,7 +107,7 @@ def _model(name: str) -> Any:
 def _quiet() -> Iterator[None]:
     """A discarded head is no cause for a warning."""
     level = logging.get_verbosity()
-    logging.set_verbosity(logging.ERROR)
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     try:
         yield
     finally:
@@ -120,5 +124,5 @@ def _break_marks(tokenizer: Tokenizer) -> None:
 
 def _has_bf16() -> bool:
     if device().type == "cuda" and float_type() != torch.float32:
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return float_type() == torch.bfloat16

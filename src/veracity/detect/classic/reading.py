@@ -19,6 +19,8 @@ from veracity.models.hardware import device
 
 Pieces = NDArray[np.int32]  # a text, as numbers in the network's vocabulary
 
+_FADED = 0.25  # gradients are taken at this share of each embedding: at the whole, a sure network's are flat
+
 
 class Frame(NamedTuple):
     """What a network takes in at once."""
@@ -54,7 +56,10 @@ class Head(nn.Module):
 
 class Reader(nn.Module):
     def __init__(self, body: nn.Module, frame: Frame, width: int, classes: int) -> None:
-        """`body` takes pieces and their mask, both [window, place], and gives [window, place, width]."""
+        """`body` takes pieces and their mask, both [window, place], and any factors for their embeddings.
+
+        It gives [window, place, width].
+        """
         super().__init__()
         self.body = body
         self.head = Head(width, classes)
@@ -78,28 +83,45 @@ class Reader(nn.Module):
         return torch.where(lengths > 0, sums / lengths.clamp(min=1), self.head.centre)
 
     @torch.no_grad()
-    def explain(self, texts: Sequence[Pieces]) -> tuple[Tensor, Floats]:
-        """Scores, and [piece, class] for all texts end to end. A text's pulls and the bias add up to its score."""
+    def explain(self, texts: Sequence[Pieces], traced: bool) -> tuple[Tensor, Floats]:
+        """Scores, and [piece, class] for all texts end to end.
+
+        The head's pulls and its bias add up to the score. But a trained body spreads its verdict over every vector,
+        so `traced` deals the same amount of pull to the pieces that caused it.
+        """
         lengths = [len(text) for text in texts]
         pulls = torch.zeros(sum(lengths), len(self.head.bias), device=device())
         by_text = pulls.split_with_sizes(lengths)
         scores = self.head.bias.repeat(len(texts), 1)
         for windows in self._passes(texts):
-            for window, vectors in zip(windows, self._vectors(windows), strict=True):
-                found = self.head.pulls(vectors[window.counted]) / lengths[window.text]
-                by_text[window.text][window.start : window.start + len(found)] = found
-                scores[window.text] += found.sum(0)
+            exact = self.head.pulls(self._vectors(windows))
+            for window, own, shown in zip(windows, exact, self._trace(windows) if traced else exact, strict=True):
+                own, shown = own[window.counted] / lengths[window.text], shown[window.counted]
+                scores[window.text] += own.sum(0)
+                by_text[window.text][window.start : window.start + len(own)] = shown * (_amount(own) / _amount(shown))
         return scores, pulls.cpu().double().numpy()
+
+    def _trace(self, windows: list[_Window]) -> Tensor:
+        """[window, place, class]: gradient times input, for each class against the first."""
+        counted = torch.zeros(len(windows), len(windows[0].pieces), 1, dtype=torch.bool, device=device())
+        for row, window in zip(counted, windows, strict=True):
+            row[window.counted] = True
+        # cuDNN's recurrent layers have no gradient outside training.
+        with torch.enable_grad(), torch.backends.cudnn.flags(enabled=False):
+            gains = torch.where(counted, _FADED, 1.0).requires_grad_()
+            totals = (self.head.pulls(self._vectors(windows, gains)) * counted).sum((0, 1))
+            slopes = [torch.autograd.grad(total - totals[0], gains, retain_graph=True)[0] for total in totals[1:]]
+        return torch.cat([torch.zeros_like(gains), *slopes], 2)
 
     def _sums(self, windows: list[_Window], *_: Tensor) -> Tensor:
         """A checkpoint replays dropout only on the devices of its tensor arguments, hence the spare ones."""
         vectors = self._vectors(windows)
         return torch.stack([row[window.counted].sum(0) for window, row in zip(windows, vectors, strict=True)])
 
-    def _vectors(self, windows: list[_Window]) -> Tensor:
+    def _vectors(self, windows: list[_Window], gains: Tensor | None = None) -> Tensor:
         pieces = nn.utils.rnn.pad_sequence([window.pieces for window in windows], True, self.frame.padding)
         mask = torch.arange(pieces.shape[1]) < torch.tensor([len(window.pieces) for window in windows])[:, None]
-        vectors: Tensor = self.body(pieces.to(device()), mask.to(device()))
+        vectors: Tensor = self.body(pieces.to(device()), mask.to(device()), gains)
         return vectors.float()
 
     def _passes(self, texts: Sequence[Pieces]) -> Iterator[list[_Window]]:
@@ -123,3 +145,8 @@ class Reader(nn.Module):
             first = len(opening) + before
             pieces = torch.tensor([*opening, *text[start - before : end + margin].tolist(), *closing])
             yield _Window(number, start, slice(first, first + end - start), pieces)
+
+
+def _amount(pulls: Tensor) -> Tensor:
+    """Of the differences between classes. It is never 0."""
+    return (pulls - pulls.mean(1, keepdim=True)).abs().sum().clamp(min=1e-12)

@@ -42,10 +42,10 @@ class _Recurrent(nn.Module):
         self.backward = nn.LSTM(_WIDTH, _WIDTH, batch_first=True)
         self.dropout = nn.Dropout(0.3)
 
-    def forward(self, words: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, words: Tensor, mask: Tensor, gains: Tensor | None) -> Tensor:
         if self.training:  # this also teaches it what to make of an unknown word
             words = words * (torch.rand(words.shape, device=words.device) > _WORD_DROPOUT)
-        vectors = self.dropout(self.embeddings(words))
+        vectors = self.dropout(self.embeddings(words)) * (1 if gains is None else gains)
         mirror = (mask.sum(1, keepdim=True) - mask.cumsum(1))[:, :, None].expand_as(vectors)
         return torch.cat([self.onward(vectors)[0], self.backward(vectors.gather(1, mirror))[0].gather(1, mirror)], 2)
 
@@ -79,7 +79,7 @@ class Rnn(Detector):
 
     def explain(self, posts: Sequence[Post]) -> Explained:
         texts, tokens = texts_of(posts, self.settings.clean), Tokens(texts_of(posts))
-        scores, pulls = self._reader.explain(self._pieces(texts))
+        scores, pulls = self._reader.explain(self._pieces(texts), traced=True)
         return Explained(chances(scores), tokens, token_pulls(tokens, Spans.of(Tokens(texts)), pulls))
 
     def describe(self) -> Row:

@@ -20,6 +20,7 @@ from veracity.records.rows import Row
 Scorer = Callable[[Codes], Tensor]  # takes rows of the lesson, and gives [row, class] in log-odds
 
 _LEAST_VALIDATION = 10  # posts; fewer would stop the training at random
+_LEAST_OF_A_CLASS = 3  # among those, for two classes or more
 _PATIENCE = 2  # checks without a gain
 _HEAVIEST = 4  # a post that would weigh more is repeated instead, since clipping would undo its weight
 _POOL = 16  # batches sorted by length together; more would sort the labels too, where length tells them
@@ -77,7 +78,7 @@ def validation_split(lesson: Lesson, seed: int) -> Fold:
         for fold in random_folds(lesson.labels, lesson.families, seed, 10)
         if _LEAST_VALIDATION <= len(fold.test) <= len(fold.train) / 2
         and len(np.unique(lesson.labels[fold.train])) == len(np.unique(lesson.labels))
-        and len(np.unique(lesson.labels[fold.test])) > 1
+        and np.count_nonzero(np.bincount(lesson.labels[fold.test]) >= _LEAST_OF_A_CLASS) > 1
     ]
     whole = Fold(np.arange(len(lesson.labels)), np.arange(0))
     return max(folds, key=lambda fold: len(np.unique(lesson.labels[fold.test])), default=whole)
