@@ -1,4 +1,4 @@
-"""Check claims against evidence. The functions here mirror the commands, and load on first use."""
+"""Check claims and scan posts. The functions here mirror the commands, and load on first use."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,22 +6,57 @@ from typing import TYPE_CHECKING, Any
 from veracity.records.errors import VeracityError
 
 if TYPE_CHECKING:
+    from veracity.detect.api import scan, train
+    from veracity.detect.folder import load_model
+    from veracity.detect.model import Model
     from veracity.evidence.indexing import build_index as index
     from veracity.records.claims import Check, Verdict
+    from veracity.records.posts import Finding, Post
     from veracity.records.rows import Failure, to_row
+    from veracity.studies.audit import audit_leaks
     from veracity.studies.evaluation import evaluate
+    from veracity.studies.learning import learning_curve
+    from veracity.studies.reports import save_report
     from veracity.verify.api import check, check_many
 
-__all__ = ["Check", "Failure", "VeracityError", "Verdict", "check", "check_many", "evaluate", "index", "to_row"]
+__all__ = [
+    "Check",
+    "Failure",
+    "Finding",
+    "Model",
+    "Post",
+    "VeracityError",
+    "Verdict",
+    "audit_leaks",
+    "check",
+    "check_many",
+    "evaluate",
+    "index",
+    "learning_curve",
+    "load_model",
+    "save_report",
+    "scan",
+    "to_row",
+    "train",
+]
 
 _HOMES = {
     "Check": "records.claims.Check",
     "Failure": "records.rows.Failure",
+    "Finding": "records.posts.Finding",
+    "Model": "detect.model.Model",
+    "Post": "records.posts.Post",
     "Verdict": "records.claims.Verdict",
+    "audit_leaks": "studies.audit.audit_leaks",
     "check": "verify.api.check",
     "check_many": "verify.api.check_many",
     "evaluate": "studies.evaluation.evaluate",
     "index": "evidence.indexing.build_index",
+    "learning_curve": "studies.learning.learning_curve",
+    "load_model": "detect.folder.load_model",
+    "save_report": "studies.reports.save_report",
+    "scan": "detect.api.scan",
+    "train": "detect.api.train",
     "to_row": "records.rows.to_row",
 }
 

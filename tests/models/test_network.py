@@ -8,6 +8,7 @@ from veracity.models.encoder import ENGLISH_ENCODER, encoder
 from veracity.models.entailment import QUICK, Entailment, entailment
 from veracity.models.network import Network
 from veracity.models.reader import reader
+from veracity.models.token_vectors import TokenEncoder
 from veracity.records.errors import InputError, ModelError
 
 FILLER = "Rain fell on the hills all through the day. "
@@ -56,6 +57,17 @@ def test_embeddings_match_the_transformers_library():
         inputs = AutoTokenizer.from_pretrained(ENGLISH_ENCODER)(text, return_tensors="pt")
         expected = AutoModel.from_pretrained(ENGLISH_ENCODER)(**inputs).last_hidden_state[0].mean(0)
     assert encoder().encode([text])[0] @ (expected / expected.norm()).numpy() > 0.995
+
+
+@pytest.mark.usefixtures("full_precision")
+@pytest.mark.parametrize("name", ["FacebookAI/roberta-base", "sentence-transformers/all-mpnet-base-v2"])
+def test_inner_layers_match_the_transformers_library(name):
+    texts = [PAIRS[0][0], PAIRS[0][0].replace("May", "June"), PAIRS[3][0][:900]]
+    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
+    with torch.no_grad():
+        states = [model(**tokenizer(text, return_tensors="pt"), output_hidden_states=True) for text in texts]
+    expected = torch.cat([(each.hidden_states[2][0] + each.hidden_states[4][0]) / 2 for each in states])
+    np.testing.assert_allclose(TokenEncoder(name, (2, 4)).read(texts).vectors, expected, atol=1e-3)
 
 
 def test_the_tail_of_a_long_premise_is_read():

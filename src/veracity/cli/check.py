@@ -1,7 +1,6 @@
 """`veracity check`"""
 
 import os
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from veracity.cli.common import column_option, indexing_progress, named_columns, printable
+from veracity.cli.common import column_option, finish, named_columns, stage_progress
 from veracity.records.errors import InputError
 
 
@@ -49,7 +48,7 @@ def check(
     program_column: Annotated[str | None, column_option("each claim's own program")] = None,
 ) -> None:
     """Check a claim, or a file of claims, against evidence."""
-    from veracity.cli.views import checks_html
+    from veracity.cli.check_view import checks_html
     from veracity.formats.claims import read_claims
     from veracity.formats.files import open_text
     from veracity.formats.output import check_output
@@ -96,7 +95,7 @@ def check(
 
     for file in filter(None, (input_file, out)):
         keep_apart(file, wheres)
-    with indexing_progress() as progress:
+    with stage_progress("Looking for changes") as progress:
         source = open_sources(wheres, progress=progress) if wheres else None
 
     from veracity.verify.checker import Checker
@@ -114,19 +113,13 @@ def check(
         html=checks_html,
         total=total,
     )
-    if out:
-        print(f"Wrote {total:,} row{'s' * (total != 1)} to {printable(str(out))}.", file=sys.stderr)
-    if first := summary.first_failure:
-        if input_file or out:
-            report = f"{summary.failed:,} of {total:,} failed. The first was {first.id}: {first.failure}"
-            print(printable(report), file=sys.stderr)
-        raise typer.Exit(1)
+    finish(summary, out, name_failure=bool(input_file or out))
 
 
 def _printer(as_json: bool) -> Callable[[object], None]:
     from rich.console import Console
 
-    from veracity.cli.views import show_check
+    from veracity.cli.check_view import show_check
     from veracity.formats.json_lines import print_json
     from veracity.records.rows import to_row
 

@@ -1,11 +1,19 @@
 """What the commands share."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from veracity.jobs.runner import Summary
+
+FLAG = typer.Option(metavar="LABELS", help="The labels that mean risk, if their names do not tell.")
+PRECISION = typer.Option(metavar="SHARE", help="Flag so that this share of flags is right on held-out posts, as 0.9.")
 
 # Control codes, marks that reorder the text around them, and halves of surrogate pairs, which cannot be written.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -25,13 +33,36 @@ def named_columns(**columns: str | None) -> dict[str, str]:
 
 
 @contextmanager
-def indexing_progress() -> Iterator[Callable[[str, int, int | None], None]]:
-    """Shows the stage that indexing is in, if stderr is a terminal."""
+def stage_progress(first: str, log: bool = False) -> Iterator[Callable[[str, int, int | None], None]]:
+    """Shows the stage that a task is in, if stderr is a terminal. Otherwise, with `log`, each new stage gets a line."""
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich.progress import Progress, TaskID, TimeElapsedColumn
 
     console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    shown: dict[str, TaskID] = {}
+    columns = (*Progress.get_default_columns(), TimeElapsedColumn())
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as display:
-        task = display.add_task("Looking for changes", total=None)
-        yield lambda stage, done, total: display.update(task, description=stage, completed=done, total=total)
+
+        def report(stage: str, done: int, total: int | None) -> None:
+            if stage not in shown:
+                if log and not console.is_terminal:
+                    print(f"{stage}...", file=sys.stderr)
+                if shown:
+                    display.remove_task(shown.popitem()[1])
+                shown[stage] = display.add_task(stage, total=total)
+            display.update(shown[stage], completed=done, total=total)
+
+        report(first, 0, None)
+        yield report
+
+
+def finish(summary: "Summary", out: Path | None, name_failure: bool = True) -> None:
+    """Says how a job over rows ended, and exits with 1 if any failed."""
+    total = summary.done + summary.failed
+    if out:
+        print(f"Wrote {total:,} row{'s' * (total != 1)} to {printable(str(out))}.", file=sys.stderr)
+    if first := summary.first_failure:
+        if name_failure:
+            report = f"{summary.failed:,} of {total:,} failed. The first was {first.id}: {first.failure}"
+            print(printable(report), file=sys.stderr)
+        raise typer.Exit(1)

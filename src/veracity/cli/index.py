@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from veracity.cli.common import column_option, indexing_progress, named_columns, printable
+from veracity.cli.common import column_option, named_columns, printable, stage_progress
 from veracity.records.rows import to_row
 
 
@@ -29,7 +29,7 @@ def index(
     columns = named_columns(
         text=text_column, title=title_column, id=id_column, url=url_column, site=site_column, date=date_column
     )
-    with indexing_progress() as progress:
+    with stage_progress("Looking for changes") as progress:
         report = build_index(paths, out, words_only=words_only, columns=columns, progress=progress)
     if as_json:
         print(json.dumps(to_row(report)))

@@ -13,12 +13,16 @@ from veracity.cli.check import check
 from veracity.cli.common import printable
 from veracity.cli.eval import evaluate
 from veracity.cli.index import index
+from veracity.cli.scan import scan
+from veracity.cli.train import train
 from veracity.records.errors import VeracityError
 
 # Plain help is as readable as the decorated kind, and prints in a third of the time.
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(check)
 app.command()(index)
+app.command()(train)
+app.command()(scan)
 app.command("eval")(evaluate)
 app.add_typer(audit, name="audit")
 
@@ -35,7 +39,7 @@ def _show_version(asked: bool) -> None:
 def _veracity(
     version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
 ) -> None:
-    """Check claims against evidence, and see the quotes that show why."""
+    """Check claims against evidence, and flag posts that resemble those you have labelled."""
 
 
 class _Plain(logging.Formatter):

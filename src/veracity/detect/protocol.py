@@ -17,6 +17,10 @@ from veracity.text.tokens import Tokens
 Progress = Callable[[str, int, int | None], None]  # takes a stage, how much of it is done, and its size if known
 
 
+def silent(stage: str, done: int, total: int | None) -> None:
+    """Shows no progress."""
+
+
 @dataclass(frozen=True, slots=True)
 class Lesson:
     """What a detector learns from. A class may have few posts here, or none."""
@@ -25,7 +29,7 @@ class Lesson:
     labels: Codes
     classes: int
     families: Codes  # near-copies share a number, and belong on one side of any split
-    progress: Progress = lambda stage, done, total: None
+    progress: Progress = silent
 
     def take(self, rows: Codes) -> "Lesson":
         posts = [self.posts[row] for row in rows.tolist()]
@@ -53,13 +57,15 @@ class Detector(Protocol):
 
     settings: Settings
     most_folds: ClassVar[int] = 5  # a slow method is measured on fewer
+    calibrated: ClassVar[bool] = False  # whether its probabilities are to be taken as they are
+    batch_size: ClassVar[int] = 256  # posts between a scan's checkpoints
 
     def __init__(self, settings: Settings) -> None: ...
 
     def fit(self, lesson: Lesson) -> None: ...
 
     def probabilities(self, posts: Sequence[Post]) -> Floats:
-        """[post, class]. They need not be calibrated."""
+        """[post, class]."""
 
     def explain(self, posts: Sequence[Post]) -> Explained: ...
 
@@ -80,3 +86,7 @@ class Detector(Protocol):
             trial.fit(lesson.take(fold.train))
             found[fold.test] = trial.probabilities(lesson.take(fold.test).posts)
         return found
+
+    def forget_lesson(self) -> None:
+        """Frees whatever was kept for `held_out`."""
+        return

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from veracity.detect.methods import METHODS
+from veracity.records.errors import InputError
+
 
 @dataclass(frozen=True, slots=True)
 class Settings:
@@ -11,3 +14,19 @@ class Settings:
     budget: float | None = None  # seconds
     epochs: int | None = None  # at most
     seed: int = 0
+    features: tuple[str, ...] = ()  # the other columns to learn from
+
+    def check(self) -> None:
+        """Refuses a setting that the method would ignore."""
+        if self.method not in METHODS:
+            raise InputError(f"There is no method {self.method!r}. The methods are: {', '.join(METHODS)}.")
+        for option in ("budget", "epochs"):
+            if (value := getattr(self, option)) is not None and not value > 0:
+                raise InputError(f"--{option} must be more than 0.")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"--seed must be from 0 to {2**32 - 1}.")
+        for option in ("encoder", "clean", "budget", "epochs", "features"):
+            if getattr(self, option) and option not in METHODS[self.method].options:
+                heeding = ", ".join(name for name, method in METHODS.items() if option in method.options)
+                spelt = option.replace("features", "feature")
+                raise InputError(f"--{spelt} does not apply to the method {self.method}. It is for: {heeding}.")

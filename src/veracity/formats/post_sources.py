@@ -37,7 +37,7 @@ def find_tables(
     top = list(islice(items, 1))
     if not (top and (isinstance(top[0], os.PathLike) or (isinstance(top[0], str) and not texts))):
         return [partial(_given, chain(top, items), chosen)]
-    paths = _files(chain(top, items), note)
+    paths = post_files(chain(top, items), note)
     names = Counter(path.name for path in paths)
     prefixes = [f"{path.name if names[path.name] == 1 else path}:" for path in paths] if len(paths) > 1 else [""]
     return [partial(_opened, path, prefix, chosen) for path, prefix in zip(paths, prefixes, strict=True)]
@@ -57,7 +57,7 @@ def _items(source: Any) -> Iterator[Any]:
     return iter(source)
 
 
-def _files(paths: Iterable[Any], note: Callable[[str], object]) -> list[Path]:
+def post_files(paths: Iterable[Any], note: Callable[[str], object]) -> list[Path]:
     """The files named, and those in the folders named, each once."""
     files: dict[Path, Path] = {}
     for given in paths:

@@ -24,14 +24,20 @@ def loading(name: str) -> Iterator[None]:
 
 
 def model_file(name: str, file: str) -> Path:
-    """A file of the model. One that is cached costs no request."""
+    """A file of the model. One that is cached costs no request. A name may end in @COMMIT."""
     if Path(name).is_dir():
         return Path(name) / file
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     with loading(name):
-        cached = try_to_load_from_cache(name, file)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
+        repository, _, commit = name.partition("@")
+        cached = try_to_load_from_cache(repository, file, revision=commit or None)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(repository, file, revision=commit or None))
+
+
+def pinned(name: str) -> str:
+    """A name that will always mean the weights now in use, for whatever is fitted to them and saved."""
+    return f"{name.partition('@')[0]}@{model_file(name, 'config.json').parent.name}"
 
 
 def model_version(name: str) -> str:

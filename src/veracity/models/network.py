@@ -1,4 +1,4 @@
-"""Inference for BERT, DistilBERT, RoBERTa, XLM-R and DeBERTa-v3 encoders.
+"""Inference for BERT, DistilBERT, RoBERTa, XLM-R, MPNet and DeBERTa-v3 encoders.
 
 The transformers library gives the same numbers (the tests compare them), but takes seconds to import, pads every
 text, and projects DeBERTa's position table again on each call.
@@ -24,6 +24,14 @@ from veracity.records.errors import ModelError
 
 WINDOW = 512  # tokens
 
+_COUNTED_FROM_PADDING = ("roberta", "xlm-roberta", "mpnet")  # their positions start after the padding token's number
+_MPNET_NAMES = {
+    "attention.LayerNorm": "attention.output.LayerNorm",
+    "attn.q.": "self.query.",
+    "attn.k.": "self.key.",
+    "attn.v.": "self.value.",
+    "attn.o.": "output.dense.",
+}
 _DISTILBERT_NAMES = {
     "transformer.": "encoder.",
     "q_lin": "self.query",
@@ -57,9 +65,9 @@ class Network:
             self.config = json.loads(model_file(name, "config.json").read_bytes())
             kind = self.config["model_type"]
             self.relative = kind == "deberta-v2" and self.config.get("share_att_key", False)
-            if not self.relative and kind not in ("bert", "distilbert", "roberta", "xlm-roberta"):
-                raise ModelError(f"{name} is not a BERT, DistilBERT, RoBERTa, XLM-R or DeBERTa-v3 model.")
-            self._first_position: int = self.config["pad_token_id"] + 1 if kind.endswith("roberta") else 0
+            if not self.relative and kind not in ("bert", "distilbert", *_COUNTED_FROM_PADDING):
+                raise ModelError(f"{name} is not a BERT, DistilBERT, RoBERTa, XLM-R, MPNet or DeBERTa-v3 model.")
+            self._first_position: int = self.config["pad_token_id"] + 1 if kind in _COUNTED_FROM_PADDING else 0
             self.tokenizer = Tokenizer.from_file(str(model_file(name, "tokenizer.json")))
             self.tokenizer.no_padding()
             self.tokenizer.no_truncation()
@@ -69,6 +77,7 @@ class Network:
             self.width = len(self._weights["embeddings.LayerNorm.weight"])
             self._scale = 1 / math.sqrt(self.width / self._heads * (3 if self.relative else 1))
             self._embedding_norm = self._norm_weights("embeddings.LayerNorm")
+            self._distance_bias = self._by_bucket() if kind == "mpnet" else None
             depth = depth or self.config.get("num_hidden_layers") or self.config["n_layers"]
             self._layers = [self._layer(f"encoder.layer.{n}") for n in range(depth)]
 
@@ -77,22 +86,13 @@ class Network:
         return self._stack([tokens.mean(0) for tokens in self._states(texts)])
 
     @torch.inference_mode()
-    def layer_means(self, texts: Sequence[Encoding], layers: Sequence[int]) -> Tensor:
-        """[text, layer, width]: the mean token vector after each of these layers, counted from 1."""
-        means = [torch.empty(0, len(layers), self.width)]
-        for batch in _batches(texts):
-            lengths = torch.tensor([len(text) for text in batch], device=device())
-            means.append(
-                torch.stack(
-                    [
-                        torch.segment_reduce(x.float(), "mean", lengths=lengths).cpu()
-                        for number, x in enumerate(self._forward(batch), 1)
-                        if number in layers
-                    ],
-                    1,
-                )
-            )
-        return torch.cat(means)
+    def layer_states(self, texts: Sequence[Encoding], layers: Sequence[int]) -> Tensor:
+        """[token, width] for the texts end to end: the mean of the outputs of these layers, counted from 1."""
+        outputs = (
+            torch.stack([x for number, x in enumerate(self._forward(batch), 1) if number in layers])
+            for batch in _batches(texts)
+        )
+        return torch.cat([output.mean(0, dtype=torch.float32).cpu() for output in outputs])
 
     def logits(self, texts: Sequence[Encoding]) -> Tensor:
         """The output of the classification head, a row for each text."""
@@ -152,6 +152,8 @@ class Network:
             query, key, value = texts.view(*run, 3, self._heads, -1).permute(2, 0, 3, 1, 4).contiguous().flatten(1, 2)
             if layer.position_keys is None or layer.position_queries is None:
                 scores = torch.bmm(query, key.mT).mul_(self._scale)
+                if self._distance_bias is not None:
+                    scores.unflatten(0, (-1, self._heads)).add_(self._distance_bias[:, : run[1], : run[1]])
             else:
                 scores = _by_distance(key, layer.position_queries).mT.contiguous()
                 scores.add_(_by_distance(query, layer.position_keys)).baddbmm_(query, key.mT, alpha=self._scale)
@@ -183,6 +185,13 @@ class Network:
             position_keys=self._positions(key, -1) if self.relative else None,
             position_queries=self._positions(query, 1) if self.relative else None,
         )
+
+    def _by_bucket(self) -> Tensor:
+        """MPNet's [head, i, j] bias. Each direction has 16 buckets: 8 exact, and 8 logarithmic up to 128 tokens."""
+        distance = torch.arange(WINDOW) - torch.arange(WINDOW)[:, None]
+        far = 8 + (torch.log(distance.abs().clamp_min(1) / 8) / math.log(128 / 8) * 8).long()
+        bucket = torch.where(distance.abs() < 8, distance.abs(), far.clamp_max(15)) + 16 * (distance > 0)
+        return self._weights["encoder.relative_attention_bias.weight"].T[:, bucket].to(device(), float_type())
 
     def _positions(self, projection: tuple[Tensor, Tensor], direction: int) -> Tensor:
         """DeBERTa's position table, projected and laid out by distance."""
@@ -221,8 +230,7 @@ def _batches(texts: Sequence[Encoding]) -> Iterator[list[Encoding]]:
 
 
 def _bert_name(weight: str) -> str:
-    weight = re.sub(r"^(?:deberta|distilbert|roberta|bert)\.", "", weight)
-    if weight.startswith("transformer."):
-        for distilled, original in _DISTILBERT_NAMES.items():
-            weight = weight.replace(distilled, original)
+    weight = re.sub(r"^(?:deberta|distilbert|roberta|mpnet|bert)\.", "", weight)
+    for other, original in (_DISTILBERT_NAMES if weight.startswith("transformer.") else _MPNET_NAMES).items():
+        weight = weight.replace(other, original)
     return weight

@@ -1,7 +1,7 @@
 """The tokens of many texts at once, as arrays. No Python runs for each token, so this suits millions of posts."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import regex
@@ -32,6 +32,16 @@ def mix(hashes: Hashes) -> Hashes:
     hashes ^= hashes >> np.uint64(32)
     hashes *= np.uint64(0xD6E8FEB86659FD93)
     return hashes
+
+
+def batches(texts: Sequence[str], characters: int = 60_000) -> Iterator[slice]:
+    """Runs of texts with about that many characters. The usual number keeps their arrays in the processor's cache."""
+    ends = np.cumsum([len(text) + 1 for text in texts])
+    start = 0
+    while start < len(texts):
+        stop = int(np.searchsorted(ends, ends[start] + characters))
+        yield slice(start, stop)
+        start = stop
 
 
 class Tokens:

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 import pytest
 from rich.console import Console
 
-from veracity.cli.views import checks_html, show_check
+from veracity.cli.check_view import checks_html, show_check
 from veracity.records.claims import Check, Quote, Stance, Step, Verdict, Vote
 from veracity.records.passages import Passage
 from veracity.records.rows import to_row

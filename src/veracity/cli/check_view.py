@@ -1,4 +1,4 @@
-"""Results as a person reads them: in the terminal, and as a page."""
+"""Checked claims as a person reads them: in the terminal, and as a page."""
 
 import datetime
 import re
@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from veracity.cli.common import printable
+from veracity.cli.rendering import page, plain
 from veracity.records.rows import Row
 
 
@@ -37,44 +37,34 @@ _WEB_LINK = re.compile(r"https?://\S+", re.IGNORECASE)
 
 def show_check(console: Console, row: Row) -> None:
     """Prints the result for one claim, or why there is none."""
-    heading = [_text(row["claim"], "bold")] if row.get("claim") else []
+    heading = [plain(row["claim"], "bold")] if row.get("claim") else []
     if "failure" in row:
-        console.print(*heading, _labelled("failure") + _text(f"  {row['id']}: {row['failure']}"), Text(), sep="\n")
+        console.print(*heading, _labelled("failure") + plain(f"  {row['id']}: {row['failure']}"), Text(), sep="\n")
         return
     parts: list[RenderableType] = [
         *heading,
         _labelled(row["verdict"]) + Text(f"  {_percent(row['confidence'])} confidence"),
-        _text(row["explanation"]),
+        plain(row["explanation"]),
     ]
     if row["setting"] == "closed_book":
         parts.append(Text(_CLOSED_BOOK, "yellow"))
     steps = _shown_steps(row)
     for number, step in enumerate(steps, 1):
         parts += [Text(), _hanging(Text(f"{number}."), _step_view(step, row))]
-    parts += [_text(note, "italic") for note in _loose_notes(row)]
+    parts += [plain(note, "italic") for note in _loose_notes(row)]
     parts += [Padding(_quote_view(quote), (1, 0, 0, 0)) for quote in _loose_quotes(row)]
     if row["votes"]:
         parts += [Text(), Text("Votes", "bold")]
     for number, vote in enumerate(row["votes"], 1):
-        outcome = _labelled(vote["verdict"]) if vote["verdict"] else _text(f"Left out: {vote['problem']}")
-        program = [_text(line, "dim") for line in vote["program"].splitlines()]
+        outcome = _labelled(vote["verdict"]) if vote["verdict"] else plain(f"Left out: {vote['problem']}")
+        program = [plain(line, "dim") for line in vote["program"].splitlines()]
         parts.append(_hanging(Text(f"{number}."), Group(outcome, *program)))
     console.print(Group(*parts, Text()))
 
 
 def checks_html(rows: Iterable[Row]) -> Iterator[str]:
-    """A page that needs no other file, in pieces, reading each row only when its turn comes."""
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    environment = Environment(
-        loader=PackageLoader("veracity.cli"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
-    return environment.get_template("checks.html").generate(
+    return page(
+        "checks.html",
         rows=rows,
         labels=_LABELS,
         step_kinds=_STEP_KINDS,
@@ -134,10 +124,6 @@ def _percent(confidence: float) -> str:
     return ">99%" if 0.995 <= confidence < 1 else f"{confidence:.0%}"
 
 
-def _text(text: str, style: str = "") -> Text:
-    return Text(re.sub(r"[^\S ]+", " ", printable(text)), style, overflow="fold")
-
-
 def _labelled(key: str) -> Text:
     label = _LABELS[key]
     return Text.assemble((f"{label.symbol} {label.word}", f"bold {label.colour}"))
@@ -153,24 +139,24 @@ def _hanging(marker: Text, body: RenderableType) -> Table:
 
 def _step_view(step: Row, row: Row) -> Group:
     name = _variable(step, row)
-    task = Text.assemble((f"{_STEP_KINDS[step['kind']]}: ", "bold"), _text(step["text"]))
+    task = Text.assemble((f"{_STEP_KINDS[step['kind']]}: ", "bold"), plain(step["text"]))
     if name:
-        task += _text(f"  ({name})", "dim")
+        task += plain(f"  ({name})", "dim")
     if step["kind"] == "question" or step["result"] is None:
-        result = _text(f"→ {step['result'] or 'No answer found'}", "bold")
+        result = plain(f"→ {step['result'] or 'No answer found'}", "bold")
     else:
         result = _labelled(step["result"])
     if step["confidence"] is not None:
         result += Text(f"  {_percent(step['confidence'])}", "not bold")
-    notes = [_text(step["note"], "italic")] if step["note"] else []
+    notes = [plain(step["note"], "italic")] if step["note"] else []
     return Group(task, result, *notes, *(Padding(_quote_view(quote), (0, 0, 0, 2)) for quote in step["evidence"]))
 
 
 def _quote_view(quote: Row) -> Table:
-    lines = [_text(f"“{quote['quote']}”")]
-    lines += [_text(line, "dim") for line in (" · ".join(_origin(quote)), quote["url"]) if line]
+    lines = [plain(f"“{quote['quote']}”")]
+    lines += [plain(line, "dim") for line in (" · ".join(_origin(quote)), quote["url"]) if line]
     if quote["note"]:
-        lines.append(_text(quote["note"], "italic"))
+        lines.append(plain(quote["note"], "italic"))
     stance = _labelled(quote["stance"])
     stance.align("left", len("✓ Supports"))
     return _hanging(stance, Group(*lines))

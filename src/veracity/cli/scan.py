@@ -1,0 +1,76 @@
+"""`veracity scan`"""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from veracity.cli.common import FLAG, PRECISION, column_option, finish, named_columns, printable, stage_progress
+
+
+def scan(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables of posts, or folders of them.")],
+    model_folder: Annotated[Path, typer.Option("--model", metavar="DIR", help="A folder that `train` saved.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write .jsonl, .csv, .xlsx, .parquet or .html. Resumes if stopped."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    flag: Annotated[list[str] | None, FLAG] = None,
+    precision: Annotated[float | None, PRECISION] = None,
+    group: Annotated[bool, typer.Option("--group", help="Group near-identical posts into campaigns.")] = False,
+    no_reasons: Annotated[bool, typer.Option("--no-reasons", help="Leave out the reasons, which is quicker.")] = False,
+    text_column: Annotated[str | None, column_option("the text")] = None,
+    id_column: Annotated[str | None, column_option("the id")] = None,
+) -> None:
+    """Label posts by their resemblance to those that a model learned from. Only `check` looks at evidence."""
+    from veracity.cli.detector_view import finding_printer, queue_html
+    from veracity.detect.card import LIMIT, describe_risk
+    from veracity.detect.folder import load_model
+    from veracity.detect.scanning import Campaigns, Member, Scanner
+    from veracity.formats.json_lines import print_json
+    from veracity.formats.output import check_output
+    from veracity.formats.post_sources import post_files
+    from veracity.formats.posts import read_posts
+    from veracity.jobs.runner import run_job
+    from veracity.records.posts import Post
+    from veracity.records.rows import Failure
+
+    files = post_files(files, _tell)
+    if out:
+        check_output(out, files, queue_html)
+    model = load_model(model_folder).aimed(flag or (), precision)
+    columns, features = named_columns(text=text_column, id=id_column), model.card.settings.features
+    posts = read_posts(files, columns, features, note=_tell)
+    for line in (LIMIT, *describe_risk(model.card, model.decision)):
+        _tell(line)
+
+    items: Iterable[Post | Member | Failure] = posts
+    total = None
+    if group:
+        with stage_progress("Looking for campaigns", log=True):
+            campaigns = Campaigns(posts)
+        _tell(f"Campaigns of two or more near-identical posts: {campaigns.count:,}.")
+        items, total = campaigns.members(read_posts(files, columns, features)), campaigns.posts
+    elif out and (sys.stderr.isatty() or out.suffix.lower() == ".xlsx"):  # for the bar, and for a sheet's limit
+        with stage_progress("Counting posts"):
+            total = sum(1 for _ in read_posts(files, columns, features))
+    scanner = Scanner(model, not no_reasons)
+    summary = run_job(
+        items,
+        scanner,
+        sources=files,
+        out=out,
+        fingerprint=[model.name, model.card, model.decision, columns, group, no_reasons, list(map(str, files))],
+        emit=print_json if as_json else finding_printer(),
+        html=queue_html,
+        batch_size=scanner.batch_size,
+        total=total,
+    )
+    finish(summary, out)
+
+
+def _tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)

@@ -1,0 +1,67 @@
+"""`veracity train`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from veracity.cli.common import FLAG, PRECISION, column_option, named_columns, printable, stage_progress
+from veracity.detect.methods import METHODS
+
+
+def train(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Labelled posts, or a file for each label.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to save the model in.")],
+    method: Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(METHODS)}.")] = "auto",
+    feature: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Learn from this column too. Repeatable.")
+    ] = None,
+    flag: Annotated[list[str] | None, FLAG] = None,
+    precision: Annotated[float | None, PRECISION] = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="The time to train for, at most.  [auto's default: 600]")
+    ] = None,
+    encoder: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="For finetune and frozen: a Hugging Face name or a folder.")
+    ] = None,
+    clean: Annotated[
+        bool, typer.Option("--clean", help="For logistic, dense and rnn: drop links, mentions, emoji and stop words.")
+    ] = False,
+    epochs: Annotated[int | None, typer.Option(metavar="N", help="For the networks: passes, at most.")] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same model.")] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Give the model's card as JSON.")] = False,
+    text_column: Annotated[str | None, column_option("the text")] = None,
+    label_column: Annotated[str | None, column_option("the label")] = None,
+    id_column: Annotated[str | None, column_option("the id")] = None,
+    event_column: Annotated[str | None, column_option("the event")] = None,
+    time_column: Annotated[str | None, column_option("the date")] = None,
+) -> None:
+    """Learn a detector from labelled posts, and measure it."""
+    from veracity.cli.detector_view import show_card
+    from veracity.detect import api
+    from veracity.formats.json_lines import print_json
+
+    with stage_progress("Reading", log=True) as progress:
+        model = api.train(
+            files,
+            out,
+            method=method,
+            features=feature or (),
+            flag=flag or (),
+            precision=precision,
+            budget=budget,
+            encoder=encoder,
+            clean=clean,
+            epochs=epochs,
+            seed=seed,
+            columns=named_columns(
+                text=text_column, label=label_column, id=id_column, event=event_column, time=time_column
+            ),
+            progress=progress,
+        )
+    if as_json:
+        print_json({"name": model.name, "card": model.card, "decision": model.decision})
+    else:
+        show_card(model)
+    print(printable(f"Saved as {out}. Next: veracity scan FILE --model {out} --out flagged.xlsx"), file=sys.stderr)

@@ -1,0 +1,83 @@
+"""Training and scanning from Python."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from veracity.detect.decision import check_precision
+from veracity.detect.flags import known_flags, named_flags
+from veracity.detect.folder import check_folder, load_model, save_model
+from veracity.detect.model import Model
+from veracity.detect.protocol import Progress, silent
+from veracity.detect.scanning import Campaigns, Member, Scanner
+from veracity.detect.settings import Settings
+from veracity.detect.training import label_counts, learn
+from veracity.formats.posts import PostSource, read_labelled, read_posts
+from veracity.jobs.runner import run_batches
+from veracity.records.errors import InputError
+from veracity.records.posts import Finding, Post
+from veracity.records.rows import Failure
+
+
+def train(
+    labelled: PostSource,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    method: str = "auto",
+    features: str | Sequence[str] = (),
+    flag: str | Sequence[str] = (),
+    precision: float | None = None,
+    budget: float | None = None,
+    encoder: str | None = None,
+    clean: bool = False,
+    epochs: int | None = None,
+    seed: int = 0,
+    columns: Mapping[str, str] = {},
+    progress: Progress = silent,
+) -> Model:
+    """Learns from one or more files of labelled posts, or from their rows, and saves the model as the folder `out`.
+
+    `columns` names a column that is not recognised by its role: text, label, id, event or time.
+    """
+    named = (features,) if isinstance(features, str) else tuple(features)
+    settings = Settings(method, encoder, clean, budget, epochs, seed, named)
+    settings.check()
+    if out is not None:
+        check_folder(Path(out))
+    progress("Reading", 0, None)
+    posts = read_labelled(labelled, columns, named)
+    labels = list(label_counts(posts))
+    flags = named_flags(labels, flag) if flag else known_flags(labels, posts.roles.get("label", ""))
+    check_precision(precision, bool(flags))
+    model = learn(posts, settings, progress=progress).aimed(flags)
+    try:
+        model = model.aimed(precision=precision)
+    except InputError as error:
+        if out is None:
+            raise
+        raise InputError(f"{error} The model is saved as {out}, with no threshold.") from error
+    finally:
+        if out is not None:
+            save_model(model, Path(out))
+    return model
+
+
+def scan(
+    posts: PostSource,
+    model: Model | str | os.PathLike[str],
+    *,
+    flag: str | Sequence[str] = (),
+    precision: float | None = None,
+    reasons: bool = True,
+    group: bool = False,
+    columns: Mapping[str, str] = {},
+) -> Iterator[Finding | Failure]:
+    """A result for each post, in order, as it is ready. A single string is the path of a file; a list holds texts."""
+    model = (model if isinstance(model, Model) else load_model(model)).aimed(flag, precision)
+    stream = read_posts(posts, columns, model.card.settings.features)
+    items: Iterable[Post | Member | Failure] = stream
+    if group:
+        held = list(stream)
+        items = Campaigns(held).members(held)
+    scanner = Scanner(model, reasons)
+    return run_batches(items, scanner, scanner.batch_size)

@@ -1,0 +1,106 @@
+"""A model's card: what it learned from, how, and how well it does."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from veracity.detect.decision import Decision
+from veracity.detect.estimates import USUAL, HeldOutScores
+from veracity.detect.settings import Settings
+from veracity.measure.resampling import Estimate
+from veracity.records.rows import Row
+
+LIMIT = "A detector spots resemblance to labelled posts. It does not know what is true: only `check` looks at evidence."
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~!#]")
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    settings: Settings
+    details: Row  # what the method chose
+    files: tuple[str, ...]
+    columns: dict[str, str]  # by role
+    labels: dict[str, int]  # how many posts have each, in the order of the classes
+    held_out: dict[str, HeldOutScores]  # by what was held out
+    notes: tuple[str, ...]
+    seconds: float
+    date: str
+    version: str  # of veracity
+
+
+Table = list[list[str]]
+
+
+def sections(card: Card, decision: Decision) -> Iterator[tuple[str, list[str | Table]]]:
+    """Headings with their paragraphs and tables, for the terminal and for card.md alike."""
+    counts = ", ".join(f"{count:,} {label}" for label, count in card.labels.items())
+    source = f" from {', '.join(card.files)}" if card.files else ""
+    used = [card.columns.get("text", "text"), *card.settings.features]
+    yield "Data", [f"{sum(card.labels.values()):,} posts{source}: {counts}.", f"Learned from: {', '.join(used)}."]
+    details = [
+        f"{name.replace('_', ' ').capitalize()}: {'; '.join(map(str, value)) if isinstance(value, list) else value}."
+        for name, value in card.details.items()
+    ]
+    took = f"{card.settings.method}, seed {card.settings.seed}, in {card.seconds:.0f} s"
+    yield "Method", [f"{took}, by veracity {card.version} on {card.date}.", *details]
+    if card.held_out:
+        how = "In percent, with 95% intervals. Near-copies stay on one side. The floor gives the commonest label."
+        yield "How well it does", [_overall(card.held_out), _by_label(card.held_out[USUAL]), how]
+    yield "Risk", list(describe_risk(card, decision))
+    if card.notes:
+        yield "Take note", list(card.notes)
+
+
+def describe_risk(card: Card, decision: Decision) -> Iterator[str]:
+    flags = [label for label, flagged in zip(card.labels, decision.flagged, strict=True) if flagged]
+    if not flags:
+        yield f"Posts get no risk until you say which labels mean it, as in: --flag {list(card.labels)[-1]}"
+        return
+    yield f"Risk is the probability of: {', '.join(flags)}."
+    if found := decision.threshold:
+        yield (
+            f"For a precision of {found.wanted:g}, posts are flagged from a risk of {found.risk:.3f}. That flagged "
+            f"{found.flagged:,} held-out posts, with a precision of {found.precision:.1%} and a recall of "
+            f"{found.recall:.1%}. With no threshold, precision is {found.usual_precision:.1%} and recall "
+            f"{found.usual_recall:.1%}."
+        )
+
+
+def markdown(name: str, card: Card, decision: Decision) -> str:
+    blocks = [f"# Detector {name}", LIMIT, "This folder holds the text of labelled posts. Share it as you would them."]
+    for heading, parts in sections(card, decision):
+        blocks.append(f"## {heading}")
+        for part in parts:
+            if isinstance(part, str):
+                blocks.append(_escape(part))
+            else:
+                rows = [[_escape(cell) for cell in row] for row in (part[0], ["---"] * len(part[0]), *part[1:])]
+                blocks.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _overall(held_out: dict[str, HeldOutScores]) -> Table:
+    rows = [["held out", "accuracy", "floor", "macro-F1", "floor", "calibration error"]]
+    for name, each in held_out.items():
+        accuracy = [_percent(each.accuracy), f"{100 * each.floor_accuracy:.1f}"]
+        macro_f1 = [_percent(each.macro_f1), f"{100 * each.floor_macro_f1:.1f}"]
+        rows.append([name, *accuracy, *macro_f1, f"{100 * each.calibration_error:.1f}"])
+    return rows
+
+
+def _by_label(scores: HeldOutScores) -> Table:
+    return [["label", "precision", "recall", "held-out posts"]] + [
+        [label, f"{100 * each.precision:.1f}", f"{100 * each.recall:.1f}", f"{each.posts:,}"]
+        for label, each in scores.labels.items()
+    ]
+
+
+def _percent(estimate: Estimate) -> str:
+    if estimate.low is None or estimate.high is None:
+        return f"{100 * estimate.value:.1f}"
+    return f"{100 * estimate.value:.1f} ({100 * estimate.low:.0f}–{100 * estimate.high:.0f})"
+
+
+def _escape(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

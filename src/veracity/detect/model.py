@@ -1,0 +1,132 @@
+"""A trained detector with all that makes it usable: label names, calibration, a decision, reasons and a card."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from veracity.detect import reasons
+from veracity.detect.card import Card
+from veracity.detect.decision import Decision
+from veracity.detect.examples import Examples
+from veracity.detect.flags import named_flags
+from veracity.detect.protocol import Detector, Explained
+from veracity.measure.blending import Blend, log_odds
+from veracity.measure.scores import Codes, Floats
+from veracity.records.errors import InputError
+from veracity.records.posts import Finding, Post
+from veracity.records.rows import Failure
+from veracity.text.tokens import Tokens, batches, tidy
+
+LONGEST_POST = 1_000_000  # characters
+SURE = 0.7  # the confidence below which a finding is unsure
+FAMILIAR = 0.2  # likewise, the share of a post's words that the labelled posts have
+_BATCH = 120_000  # characters
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Model:
+    name: str  # the method, and a digest of what it learned from
+    card: Card
+    detector: Detector
+    calibration: Blend | None
+    decision: Decision
+    examples: Examples
+    held_out: tuple[Floats, Codes]  # calibrated probabilities and right labels, for choosing a threshold
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name}: {', '.join(self.labels)}>"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.card.labels)
+
+    def aimed(self, flag: str | Sequence[str] = (), precision: float | None = None) -> "Model":
+        """The same model, flagging other labels or at another precision."""
+        decision = self.decision
+        if flag:
+            flags = named_flags(self.labels, flag)
+            decision = Decision(decision.factors, tuple(label in flags for label in self.labels))
+            if precision is None and self.decision.threshold:
+                precision = self.decision.threshold.wanted
+        if precision is not None:
+            decision = decision.reaching(precision, *self.held_out)
+        return replace(self, decision=decision)
+
+    def probabilities(self, posts: Sequence[str | Post]) -> Floats:
+        """[post, label], calibrated. This is the quickest way to score many posts."""
+        parts = [self._calibrated(self.detector.probabilities(batch)) for batch in _batches(list(map(tidied, posts)))]
+        return np.concatenate([np.empty((0, len(self.labels))), *parts])
+
+    def decide(self, probabilities: Floats) -> Codes:
+        """The position in `labels` of each post's label."""
+        return self.decision.labels(probabilities)
+
+    def findings(self, posts: Sequence[Post], explain: bool = True) -> list[Finding | Failure]:
+        ready = [tidied_or_failed(post) for post in posts]
+        usable = [post for post in ready if isinstance(post, Post)]
+        found = (finding for batch in _batches(usable) for finding in self._findings(batch, explain))
+        results = [post if isinstance(post, Failure) else next(found) for post in ready]
+        for post, result in zip(posts, results, strict=True):
+            if isinstance(result, Finding):
+                result.text = post.text
+        return results
+
+    def _findings(self, posts: Sequence[Post], explain: bool) -> Iterator[Finding]:
+        labels = self.labels
+        if explain:
+            explained = self._explain(posts)
+            probabilities, tokens = explained.probabilities, explained.tokens
+            chosen = self.decide(probabilities)
+            found = reasons.reasons(posts, explained, chosen, labels, self.examples)
+        else:
+            probabilities, tokens = self.probabilities(posts), Tokens([post.text for post in posts])
+            chosen, found = self.decide(probabilities), [[] for _ in posts]
+        flagged = self.decision.flagged if any(self.decision.flagged) else None
+        risks = self.decision.risk(probabilities).round(6).tolist()
+        familiar = (self.examples.familiarity(tokens) >= FAMILIAR).tolist()
+        rows = zip(posts, chosen.tolist(), probabilities.round(6).tolist(), risks, familiar, found, strict=True)
+        for post, code, shares, risk, known, why in rows:
+            yield Finding(
+                post.id,
+                post.text,
+                labels[code],
+                shares[code],
+                risk if flagged else None,
+                flagged[code] if flagged else None,
+                shares[code] < SURE or not known,
+                reasons.sentence(labels[code], why, known),
+                dict(zip(labels, shares, strict=True)),
+                why,
+                self.name,
+            )
+
+    def _calibrated(self, probabilities: Floats) -> Floats:
+        return self.calibration(log_odds(probabilities)[None]) if self.calibration else probabilities
+
+    def _explain(self, posts: Sequence[Post]) -> Explained:
+        found = self.detector.explain(posts)
+        if not self.calibration:
+            return found
+        pulls = (found.pulls - found.pulls.mean(1, keepdims=True)) * self.calibration.weights
+        return replace(found, probabilities=self._calibrated(found.probabilities), pulls=pulls)
+
+
+def tidied_or_failed(post: Post) -> Post | Failure:
+    """The post as detectors take it."""
+    if len(post.text) > LONGEST_POST:
+        return Failure(post.id, f"The post has {len(post.text):,} characters, and the limit is {LONGEST_POST:,}.")
+    if not (text := tidy(post.text)):
+        return Failure(post.id, "The post has no visible text.")
+    return post if text is post.text else Post(post.id, text, post.features)
+
+
+def tidied(post: str | Post) -> Post:
+    found = tidied_or_failed(Post("", post) if isinstance(post, str) else post)
+    if isinstance(found, Failure):
+        raise InputError(found.failure)
+    return found
+
+
+def _batches(posts: Sequence[Post]) -> Iterator[Sequence[Post]]:
+    return (posts[part] for part in batches([post.text for post in posts], _BATCH))

@@ -1,0 +1,79 @@
+"""Why a post got its label: the words and columns that pulled most, and the nearest labelled examples."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from veracity.detect.examples import Examples
+from veracity.detect.protocol import Explained
+from veracity.measure.scores import Codes, Floats
+from veracity.records.posts import Post, Reason
+from veracity.text.tokens import SYLLABLE, Tokens
+
+_WORDS = 4
+_LEAST_PULL, _LEAST_LIKENESS = 0.01, 0.1
+_LONGEST_WORD, _LONGEST_EXAMPLE = 60, 200  # characters shown
+
+
+def reasons(
+    posts: Sequence[Post], explained: Explained, chosen: Codes, names: Sequence[str], examples: Examples
+) -> list[list[Reason]]:
+    """Pulls are toward the chosen label and away from the likeliest other one."""
+    rows, tokens = np.arange(len(posts)), explained.tokens
+    others = explained.probabilities.copy()
+    others[rows, chosen] = -1
+    rivals, labels = others.argmax(1), [names[code] for code in chosen.tolist()]
+    found: list[list[Reason]] = [[] for _ in posts]
+
+    every = np.arange(len(tokens))
+    pulls = explained.pulls[every, chosen[tokens.owners]] - explained.pulls[every, rivals[tokens.owners]]
+    text = tokens.joined
+    for post, start, end, pull in zip(*(part.tolist() for part in _strongest(tokens, pulls)), strict=True):
+        word = text[start:end] if end - start <= _LONGEST_WORD else shorten(text[start:end], _LONGEST_WORD)
+        found[post].append(Reason("word", word, labels[post], pull))
+
+    for name, by_class in explained.column_pulls.items():
+        for post, pull in enumerate((by_class[rows, chosen] - by_class[rows, rivals]).round(2).tolist()):
+            if pull >= _LEAST_PULL:
+                cell = shorten((posts[post].features or {})[name], _LONGEST_WORD) or "(empty)"
+                found[post].append(Reason("column", f"{name} = {cell}", labels[post], pull))
+
+    nearest, likeness = examples.nearest(tokens)
+    alike = likeness >= _LEAST_LIKENESS
+    parts = (np.nonzero(alike)[0], nearest[alike], likeness[alike].astype(np.float64).round(2))
+    for post, at, cosine in zip(*(part.tolist() for part in parts), strict=True):
+        shown = shorten(examples.texts[at], _LONGEST_EXAMPLE)
+        found[post].append(Reason("example", shown, names[examples.labels[at]], cosine, examples.ids[at]))
+    return found
+
+
+def sentence(label: str, found: Sequence[Reason], familiar: bool) -> str:
+    if not familiar:
+        return f"Shares few words with the labelled posts, so {label} is little more than a guess."
+    causes = [f"“{each.text}”" if each.kind == "word" else each.text for each in found if each.kind != "example"]
+    return f"Resembles posts labelled {label}{': ' if causes else ''}{', '.join(causes)}. Not checked against evidence."
+
+
+def shorten(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def _strongest(tokens: Tokens, pulls: Floats) -> tuple[Codes, Codes, Codes, Floats]:
+    """Post, start, end and pull of the strongest words, as a reader parts them: "#hoax" or "can't" is one."""
+    syllables = tokens.kinds == SYLLABLE
+    touching = np.append(False, tokens.starts[1:] == tokens.ends[:-1])
+    # Without spaces to go by, a word is two characters that pull more than the pairs that overlap them.
+    pairs = np.where(touching & syllables & np.roll(syllables, 1), pulls + np.roll(pulls, 1), -np.inf)
+    paired = (pairs > np.roll(pairs, 1)) & (pairs >= np.roll(pairs, -1))
+    firsts = np.flatnonzero(~(paired | (touching & ~syllables & ~np.roll(syllables, 1))))
+    owners, ends = tokens.owners[firsts], np.maximum.reduceat(tokens.ends, firsts)
+    # A repeated word is given once, with all its pull.
+    spelling = np.add.reduceat(tokens.hashes, firsts) + owners.view(np.uint64)
+    _, words, occurrences = np.unique(spelling, return_index=True, return_inverse=True)
+    totals = np.bincount(occurrences, np.add.reduceat(pulls, firsts))
+    words, totals = words[totals >= _LEAST_PULL], totals[totals >= _LEAST_PULL]
+    order = np.argsort(owners[words] - totals / (2 * totals.max(initial=1)))
+    words, totals = words[order], totals[order]
+    best = np.arange(len(words)) - np.searchsorted(owners[words], owners[words]) < _WORDS
+    words = words[best]
+    return owners[words], tokens.starts[firsts[words]], ends[words], totals[best].round(2)

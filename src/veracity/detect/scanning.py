@@ -1,0 +1,62 @@
+"""Scanning a stream of posts, with near-identical ones grouped if asked."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from veracity.detect.model import LONGEST_POST, Model
+from veracity.measure.copies import near_copies
+from veracity.records.posts import Finding, Post
+from veracity.records.rows import Failure
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A post with its campaign, which is named after its first post."""
+
+    post: Post
+    campaign: str
+    size: int
+
+    @property
+    def id(self) -> str:
+        return self.post.id
+
+
+class Campaigns:
+    """Found in a pass of their own, since a campaign's size is known only at the end."""
+
+    def __init__(self, posts: Iterable[Post | Failure]) -> None:
+        self._firsts = near_copies(
+            post.text if isinstance(post, Post) and len(post.text) <= LONGEST_POST else "" for post in posts
+        )
+        self._sizes = np.bincount(self._firsts)
+        self.posts, self.count = len(self._firsts), int((self._sizes > 1).sum())
+
+    def members(self, posts: Iterable[Post | Failure]) -> Iterator[Member | Failure]:
+        """Takes the same posts again."""
+        names: dict[int, str] = {}
+        for first, post in zip(map(int, self._firsts), posts, strict=True):
+            if isinstance(post, Failure):
+                yield post
+            else:
+                size = int(self._sizes[first])
+                yield Member(post, names.setdefault(first, post.id) if size > 1 else post.id, size)
+
+
+@dataclass(frozen=True, slots=True)
+class Scanner:
+    model: Model
+    explain: bool
+
+    @property
+    def batch_size(self) -> int:
+        return self.model.detector.batch_size
+
+    def __call__(self, items: Sequence[Post | Member]) -> list[Finding | Failure]:
+        found = self.model.findings([item.post if isinstance(item, Member) else item for item in items], self.explain)
+        for item, finding in zip(items, found, strict=True):
+            if isinstance(item, Member) and isinstance(finding, Finding):
+                finding.campaign, finding.campaign_size = item.campaign, item.size
+        return found

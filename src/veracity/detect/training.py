@@ -1,0 +1,158 @@
+"""From labelled posts to a model: checks, fitting, calibration, and an estimate from held-out posts."""
+
+import datetime
+import hashlib
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from veracity.detect import estimates
+from veracity.detect.card import Card
+from veracity.detect.decision import Decision
+from veracity.detect.estimates import USUAL, HeldOutScores
+from veracity.detect.examples import Examples
+from veracity.detect.flags import known_flags
+from veracity.detect.methods import METHODS
+from veracity.detect.model import Model, tidied_or_failed
+from veracity.detect.protocol import Lesson, Progress, silent
+from veracity.detect.settings import Settings
+from veracity.measure.blending import log_odds
+from veracity.measure.copies import near_copies
+from veracity.measure.folds import FOLDS
+from veracity.measure.leaks import find_leaks
+from veracity.measure.leaning import class_factors
+from veracity.measure.scores import Codes
+from veracity.records.errors import InputError
+from veracity.records.posts import LabelledPosts, Post
+from veracity.records.rows import Failure
+
+FEWEST_POSTS, MOST_LABELS = 6, 100
+_HANDLED = ("repeats", "near_copies")  # by keeping families together
+_FEW = 10  # posts with one label
+
+
+def learn(labelled: LabelledPosts, settings: Settings, *, measure: bool = True, progress: Progress = silent) -> Model:
+    """Without `measure` there are no checks and no estimate, and a method that needs calibrating goes without."""
+    settings.check()
+    started = time.monotonic()
+    labelled = usable(labelled)
+    counts = label_counts(labelled)
+    numbers = {label: number for number, label in enumerate(counts)}
+    labels = np.array([numbers[label] for label in labelled.labels])
+    progress("Looking for repeats and leaks", 0, None)
+    families = near_copies(post.text for post in labelled.posts)
+    leaks = find_leaks(labelled, families, quick=True) if measure else []
+    families, repetitive = _spread(families, labels)
+    notes = [
+        *labelled.notes,
+        *_cautions(labelled, counts, repetitive),
+        *(leak.message for leak in leaks if leak.kind not in _HANDLED),
+    ]
+    lesson = Lesson(labelled.posts, labels, len(counts), families, progress)
+
+    detector = METHODS[settings.method].detector()(settings)
+    detector.fit(lesson)
+    details = detector.describe()
+
+    flags = known_flags(list(counts), labelled.roles.get("label", ""))
+    decision = Decision((1.0,) * len(counts), tuple(label in flags for label in counts))
+    calibration, held_out, scores = None, (np.empty((0, len(counts))), labels[:0]), {}
+    splits = estimates.splits(labelled, labels, families, settings.seed) if measure or detector.calibrated else {}
+    for name, folds in splits.items():
+        progress(f"Measuring on held-out {name}", 0, None)
+        found = detector.held_out(lesson, folds)
+        rows = np.flatnonzero(~np.isnan(found[:, 0]))
+        found, gold = found[rows], labels[rows]
+        if name == USUAL:
+            if not detector.calibrated:
+                calibration = estimates.calibrator(found, gold)
+                found = estimates.calibrated_apart(found, gold, families[rows])
+            decision, held_out = replace(decision, factors=tuple(class_factors(found).tolist())), (found, gold)
+        elif calibration:
+            found = calibration(log_odds(found)[None])
+        groups = np.array(labelled.events)[rows] if name == "events" else families[rows]
+        scores[name] = estimates.score(list(counts), gold, decision.labels(found), found, groups)
+    detector.forget_lesson()
+
+    card = Card(
+        settings,
+        details,
+        tuple(Path(file).name for file in dict.fromkeys(labelled.files) if file),
+        labelled.roles,
+        counts,
+        scores,
+        (*_verdicts(scores), *notes),
+        round(time.monotonic() - started, 1),
+        datetime.date.today().isoformat(),
+        version("veracity"),
+    )
+    return Model(_name(labelled, card), card, detector, calibration, decision, Examples.of(lesson), held_out)
+
+
+def label_counts(labelled: LabelledPosts) -> dict[str, int]:
+    """In alphabetical order. Refuses data from which nothing can be learned."""
+    counts = dict(sorted(Counter(labelled.labels).items()))
+    if len(labelled.posts) < FEWEST_POSTS:
+        cause = f" Row {labelled.skipped[0].id} was skipped: {labelled.skipped[0].failure}" if labelled.skipped else ""
+        raise InputError(
+            f"Training needs at least {FEWEST_POSTS} labelled posts, but has {len(labelled.posts)}.{cause}"
+        )
+    if len(counts) == 1:
+        raise InputError(f"Every post is labelled {labelled.labels[0]!r}. Training needs posts with another label too.")
+    if len(counts) > min(MOST_LABELS, len(labelled.posts) / 2):
+        raise InputError(
+            f"{len(labelled.posts):,} posts have {len(counts):,} different labels, such as {labelled.labels[0]!r:.60}. "
+            f"The limit is {MOST_LABELS}, and one for every two posts. Name the right column with --label-column."
+        )
+    return counts
+
+
+def usable(labelled: LabelledPosts) -> LabelledPosts:
+    ready = [tidied_or_failed(post) for post in labelled.posts]
+    if failures := [post for post in ready if isinstance(post, Failure)]:
+        labelled = labelled.take([row for row, post in enumerate(ready) if isinstance(post, Post)])
+    posts = [post for post in ready if isinstance(post, Post)]
+    return replace(labelled, posts=posts, skipped=labelled.skipped + failures)
+
+
+def _spread(families: Codes, labels: Codes) -> tuple[Codes, Codes]:
+    """A label made of a few families cannot be learned with them kept apart, so its posts count singly."""
+    sizes = np.bincount(labels)
+    distinct = np.bincount(np.unique(families * len(sizes) + labels) % len(sizes))
+    repetitive = np.flatnonzero((distinct < FOLDS) & (sizes >= 2 * distinct))
+    singly = len(labels) + np.arange(len(labels))
+    return np.where(np.isin(labels, repetitive), singly, families), repetitive
+
+
+def _cautions(labelled: LabelledPosts, counts: dict[str, int], repetitive: Sequence[int] | Codes) -> Iterator[str]:
+    if skipped := labelled.skipped:
+        yield f"Rows skipped: {len(skipped):,}. The first was {skipped[0].id}: {skipped[0].failure}"
+    if few := [f"{label} ({count})" for label, count in counts.items() if count < _FEW]:
+        yield f"These labels have too few posts to be learned or measured well: {', '.join(few)}."
+    if names := [list(counts)[code] for code in repetitive]:
+        yield (
+            f"The posts labelled {', '.join(names)} are near-copies of fewer than {FOLDS} texts, which had to stand on "
+            "both sides of the folds. The figures and probabilities hold for more such copies, not for new posts."
+        )
+
+
+def _verdicts(scores: dict[str, HeldOutScores]) -> Iterator[str]:
+    for name, each in scores.items():
+        # Guessing at random in the labels' proportions scores 1 / labels, which is above the majority floor.
+        chance = max(each.floor_macro_f1, 1 / sum(label.posts > 0 for label in each.labels.values()))
+        if (each.macro_f1.low or each.macro_f1.value) <= chance < 1:
+            yield f"On held-out {name} this model is not clearly better than guessing."
+        if (each.macro_f1.high or each.macro_f1.value) < scores[USUAL].macro_f1.value - 0.02:
+            yield f"It does worse on held-out {name}. Expect that figure, and too much confidence, as topics change."
+
+
+def _name(labelled: LabelledPosts, card: Card) -> str:
+    digest = hashlib.sha256(repr((card.settings, card.details, card.version)).encode())
+    for post, label in zip(labelled.posts, labelled.labels, strict=True):
+        digest.update(repr((post.text, post.features, label)).encode())
+    return f"{card.settings.method}-{digest.hexdigest()[:12]}"
