@@ -23,8 +23,9 @@ from veracity.text.tokens import Tokens
 
 _MOST_TERMS = 50_000
 _WIDTH = 64
-_RATE = 3e-3
-_RECIPE = Recipe(epochs=12, least_steps=120, batch=64)
+_RATE = 1e-2
+# With the usual epsilon, a stray term moves as fast as a telling one and drowns a rare class.
+_RECIPE = Recipe(epochs=12, least_steps=120, batch=64, epsilon=1e-3)
 _MOST_STEPS = 500  # in an epoch: each step updates every term's weights, so a large lesson takes larger batches
 
 

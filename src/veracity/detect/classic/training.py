@@ -21,6 +21,7 @@ Scorer = Callable[[Codes], Tensor]  # takes rows of the lesson, and gives [row, 
 
 _LEAST_VALIDATION = 10  # posts; fewer would stop the training at random
 _LEAST_OF_A_CLASS = 3  # among those, for two classes or more
+_DECAY = 0.01
 _PATIENCE = 2  # checks without a gain
 _HEAVIEST = 4  # a post that would weigh more is repeated instead, since clipping would undo its weight
 _POOL = 16  # batches sorted by length together; more would sort the labels too, where length tells them
@@ -32,7 +33,7 @@ class Recipe:
     epochs: int
     least_steps: int  # a small lesson gets more epochs, unless the user limits them
     batch: int
-    decay: float = 0.01
+    epsilon: float = 1e-8  # gradients below this take smaller steps
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,12 +109,12 @@ def train(
     epochs = epochs or max(recipe.epochs, math.ceil(recipe.least_steps / epoch_steps))
     steps = epochs * epoch_steps
     groups = [
-        {"params": [tensor], "peak": rate, "weight_decay": recipe.decay if tensor.ndim > 1 else 0}
+        {"params": [tensor], "peak": rate, "weight_decay": _DECAY if tensor.ndim > 1 else 0}
         for part, rate in rates
         for tensor in part.parameters()
         if tensor.requires_grad
     ]
-    optimiser = torch.optim.AdamW(groups, fused=True)
+    optimiser = torch.optim.AdamW(groups, eps=recipe.epsilon, fused=True)
     learned: list[Tensor] = [group["params"][0] for group in optimiser.param_groups]
     best = _Best(learned)
 
