@@ -4,23 +4,12 @@ import os
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+from tests.cli.command import EXAMPLES, assert_refused, veracity
+
 LIBRARY, CLAIMS = EXAMPLES / "library", EXAMPLES / "claims.csv"
-
-
-def veracity(*arguments, **environment):
-    command = [sys.executable, "-m", "veracity", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, timeout=600)
-
-
-def assert_refused(result, words):
-    assert (result.returncode, result.stdout) == (2, "")
-    assert words in result.stderr.splitlines()[-1]
-    assert "Traceback" not in result.stderr
 
 
 @pytest.fixture

@@ -154,3 +154,16 @@ def test_sources_still_disagree_on_a_long_general_claim_among_neighbouring_passa
     claim = "Daily vitamin supplements lower the rate of winter chest infections in older adults."
     result = veracity.check(claim, tmp_path / "studies.tsv")
     assert (result.verdict, {quote.quote for quote in result.evidence}) == ("conflicting", set(rows[:2]))
+
+
+def test_a_dissent_that_ranks_low_is_still_heard_on_a_long_general_claim(tmp_path):
+    rows = [
+        "Daily vitamin supplements lower the rate of winter chest infections in older adults, a trial has found.",
+        "In older adults the rate of chest infections in winter is lower with daily vitamin supplements.",
+        "After three years, and despite what pharmacies and their advertisers had promised the town, the daily "
+        "supplements did not lower the rate of winter chest infections in older adults.",
+    ]
+    (tmp_path / "studies.tsv").write_text("\n".join(["text", *rows]))
+    claim = "Daily vitamin supplements lower the rate of winter chest infections in older adults."
+    result = veracity.check(claim, tmp_path / "studies.tsv")
+    assert rows[2] in {quote.quote for quote in result.evidence if quote.stance == "refutes"}

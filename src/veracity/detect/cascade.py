@@ -31,7 +31,7 @@ _FOR_READING = 0.6  # of the budget; the rest is for the other signals, and for 
 _FEWEST_READ = 200  # posts, unless that is all of them
 _WORTHWHILE = 0.005  # the share of the log loss that an encoder must remove
 # What may be given up by not passing every post on: so much accuracy, and so large a share of all that it would gain.
-_FORGONE, _MOST_FORGONE = 0.002, 0.2
+_FORGONE, _MOST_FORGONE = 0.0007, 0.1
 _KINDS: dict[str, type[Signal]] = {kind.__name__.lower(): kind for kind in (Ngrams, Columns, Meaning)}
 
 
@@ -157,7 +157,8 @@ class Fast(Detector):
             return readings[-1][1].scores
 
         probabilities, weights = _run(self._stages, len(posts), score)
-        pulls, column_pulls = np.zeros((len(tokens) * explain, probabilities.shape[1])), {}
+        pulls = np.zeros((len(tokens) * explain, probabilities.shape[1]))
+        column_pulls: dict[str, Floats] = {}
         for (rows, reading), weight in zip(readings, weights, strict=False):
             if reading.pulls is not None:
                 own = slice(None) if len(rows) == len(posts) else np.isin(tokens.owners, rows)

@@ -8,12 +8,12 @@ import numpy as np
 
 from veracity.detect.protocol import Lesson
 from veracity.measure.scores import Codes, Floats
-from veracity.text.tokens import SIGN, SYLLABLE, Tokens, batches, mix
+from veracity.text.tokens import SIGN, Hashes, Tokens, batches, mix
 
 NEAREST = 2
 _MOST_POSTS, _MOST_CHARACTERS = 100_000, 20_000_000
-_BITS = 21
-_PER_WORD = 24  # the examples that a word leads to, so that a search costs the same however many there are
+_BITS = 22
+_PER_WORD = 16  # the examples that a word leads to, so that a search costs the same however many there are
 _TRIED = 4  # of those, how many are compared in full
 
 
@@ -35,9 +35,9 @@ class Examples:
 
     def familiarity(self, tokens: Tokens) -> Floats:
         """The share of each post's words that some example has."""
-        owners, slots = _words(tokens)
-        posts = len(tokens.edges) - 1
-        known = np.bincount(owners, self._known.take(slots), posts)
+        worded, posts = tokens.kinds != SIGN, len(tokens.edges) - 1
+        owners = tokens.owners[worded]
+        known = np.bincount(owners, self._known.take(_slots(tokens.hashes[worded])), posts)
         return np.asarray(known / np.maximum(np.bincount(owners, minlength=posts), 1))
 
     def nearest(self, tokens: Tokens) -> tuple[Codes, Floats]:
@@ -73,20 +73,19 @@ class Examples:
         return rarity, vectors, leads
 
 
-def _words(tokens: Tokens) -> tuple[Codes, Codes]:
-    """The post and slot of each word. In a script without spaces, two characters count as one word."""
-    hashes = tokens.hashes.copy()
-    paired = np.flatnonzero((tokens.kinds[:-1] == SYLLABLE) & (tokens.ends[:-1] == tokens.starts[1:]))
-    hashes[paired] = mix(hashes[paired] * np.uint64(3) + hashes[paired + 1])
-    worded = tokens.kinds != SIGN
-    return tokens.owners[worded], (hashes[worded] >> np.uint64(64 - _BITS)).view(np.int64)
+def _slots(hashes: Hashes) -> Codes:
+    return (hashes >> np.uint64(64 - _BITS)).view(np.int64)
 
 
 def _presence(tokens: Tokens) -> Any:
+    """[post, slot] for words and pairs of words. Pairs lead to a reworded post even if each of its words is common."""
     from scipy.sparse import csr_array
 
-    owners, slots = _words(tokens)
-    pairs = np.sort(owners << _BITS | slots)
+    worded = tokens.kinds != SIGN
+    owners, words = tokens.owners[worded], tokens.hashes[worded]
+    paired = np.flatnonzero(owners[1:] == owners[:-1])
+    slots = _slots(np.concatenate([words, mix(words[paired] * np.uint64(3) + words[paired + 1])]))
+    pairs = np.sort(np.concatenate([owners, owners[paired]]) << _BITS | slots)
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]
     firsts = np.searchsorted(pairs, np.arange(len(tokens.edges)) << _BITS).astype(np.int32)
     parts = (np.ones(len(pairs), np.float32), (pairs & (1 << _BITS) - 1).astype(np.int32), firsts)

@@ -84,7 +84,7 @@ def load_model(folder: str | os.PathLike[str]) -> Model:
             Blend(arrays["weights"], arrays["biases"]) if "weights" in arrays else None,
             manifest.decision,
             TypeAdapter(Examples).validate_json((folder / "examples.json").read_bytes()),
-            (arrays["probabilities"], arrays["labels"]),  # type: ignore[arg-type]
+            (arrays["probabilities"], arrays["labels"]),
         )
     except VeracityError:
         raise

@@ -11,7 +11,7 @@ from veracity.records.posts import Post, Reason
 from veracity.text.tokens import SYLLABLE, Tokens
 
 _WORDS = 4
-_LEAST_PULL, _LEAST_LIKENESS = 0.01, 0.1
+_LEAST_PULL, _LEAST_LIKENESS = 0.01, 0.05
 _LONGEST_WORD, _LONGEST_EXAMPLE = 60, 200  # characters shown
 
 
@@ -70,7 +70,7 @@ def _strongest(tokens: Tokens, pulls: Floats) -> tuple[Codes, Codes, Codes, Floa
     # A repeated word is given once, with all its pull.
     spelling = np.add.reduceat(tokens.hashes, firsts) + owners.view(np.uint64)
     _, words, occurrences = np.unique(spelling, return_index=True, return_inverse=True)
-    totals = np.bincount(occurrences, np.add.reduceat(pulls, firsts))
+    totals = np.bincount(occurrences, np.add.reduceat(pulls, firsts)).astype(np.float64)
     words, totals = words[totals >= _LEAST_PULL], totals[totals >= _LEAST_PULL]
     order = np.argsort(owners[words] - totals / (2 * totals.max(initial=1)))
     words, totals = words[order], totals[order]

@@ -113,6 +113,7 @@ def label_counts(labelled: LabelledPosts) -> dict[str, int]:
 
 
 def usable(labelled: LabelledPosts) -> LabelledPosts:
+    """With tidy texts, and without the posts that no model takes."""
     ready = [tidied_or_failed(post) for post in labelled.posts]
     if failures := [post for post in ready if isinstance(post, Failure)]:
         labelled = labelled.take([row for row, post in enumerate(ready) if isinstance(post, Post)])

@@ -90,10 +90,10 @@ def _distinct(passages: Sequence[Passage]) -> dict[Passage, int]:
     sets: dict[int, list[Passage]] = {}
     for first, passage in zip(copies(passages), passages, strict=True):
         sets.setdefault(first, []).append(passage)
-    return {max(same, key=_published): len(same) - 1 for same in sets.values()}
+    return {max(same, key=published): len(same) - 1 for same in sets.values()}
 
 
-def _published(passage: Passage) -> datetime.date:
+def published(passage: Passage) -> datetime.date:
     return passage.date or datetime.date.min
 
 
@@ -166,13 +166,15 @@ def _contenders(
     chosen = ranked[:_MOST_ALONE]
     if len(ranked) > _MOST_ALONE:
         # However many agree, one that looks like a dissent is read, and so is the newest.
-        kinds = {passage: _kind(statement, max(by_passage[passage], key=selector.relevance)) for passage in ranked}
+        kinds = {
+            passage: surface_stance(statement, max(by_passage[passage], key=selector.relevance)) for passage in ranked
+        }
         chosen += {kinds[passage]: passage for passage in reversed(ranked)}.values()
-        chosen.append(max(ranked, key=_published))
+        chosen.append(max(ranked, key=published))
     return {passage: voice[passage] for passage in chosen}
 
 
-def _kind(statement: str, sentence: Sentence) -> tuple[bool, bool]:
+def surface_stance(statement: str, sentence: Sentence) -> tuple[bool, bool]:
     """What can be seen of a sentence's stance without a model."""
     figures = compare_figures(statement, sentence.span.text)
     return negated(sentence.span.text), any(figure.relation is not Relation.AGREES for figure in figures)

@@ -60,7 +60,7 @@ class Blend:
             prior = np.concatenate([flat[:classes] / _BIAS**2, pull.ravel()])
             errors = found - truth
             slope = np.concatenate([errors.sum(0), np.einsum("src,rc->sc", standard, errors).ravel()])
-            return len(labels) * log_loss(found, labels) + flat @ prior / 2, slope + prior
+            return len(labels) * log_loss(found, labels) + float(flat @ prior) / 2, slope + prior
 
         start = np.concatenate([np.zeros(classes), np.full(signals * classes, 0.5)])
         # A signal keeps as much weight as the rows cannot rule out: it is never upside down, and always gives an order.

@@ -153,12 +153,12 @@ class Network:
             if layer.position_keys is None or layer.position_queries is None:
                 scores = torch.bmm(query, key.mT).mul_(self._scale)
                 if self._distance_bias is not None:
-                    scores.unflatten(0, (-1, self._heads)).add_(self._distance_bias[:, : run[1], : run[1]])
+                    scores.view(run[0], self._heads, run[1], -1).add_(self._distance_bias[:, : run[1], : run[1]])
             else:
                 scores = _by_distance(key, layer.position_queries).mT.contiguous()
                 scores.add_(_by_distance(query, layer.position_keys)).baddbmm_(query, key.mT, alpha=self._scale)
-            by_head = torch.bmm(scores.softmax(-1), value).unflatten(0, (-1, self._heads))
-            out.unflatten(0, run).copy_(by_head.transpose(1, 2))
+            by_head = torch.bmm(scores.softmax(-1), value).view(run[0], self._heads, run[1], -1)
+            out.view(*run, self._heads, -1).copy_(by_head.transpose(1, 2))
         return mixed.flatten(1)
 
     def _normalise(self, x: Tensor, norm: tuple[Tensor, Tensor]) -> Tensor:

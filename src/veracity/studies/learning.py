@@ -7,9 +7,8 @@ from itertools import count, takewhile
 
 import numpy as np
 
-from veracity.detect.model import tidied_or_failed
 from veracity.detect.settings import Settings
-from veracity.detect.training import FEWEST_POSTS, label_counts, learn
+from veracity.detect.training import FEWEST_POSTS, label_counts, learn, usable
 from veracity.formats.labels import merge_spellings
 from veracity.formats.posts import PostSource, read_labelled
 from veracity.measure.copies import near_copies
@@ -18,7 +17,6 @@ from veracity.measure.resampling import Estimate
 from veracity.measure.scores import Codes
 from veracity.records.errors import InputError
 from veracity.records.posts import LabelledPosts
-from veracity.records.rows import Failure
 from veracity.studies.intervals import Sample, check_draws
 from veracity.studies.notes import listed, note
 from veracity.studies.trend import LearningCurve, Point, advice
@@ -59,9 +57,9 @@ def learning_curve(
         raise InputError(f"Give --repeats from {REPEATS[0]} to {REPEATS[-1]}.")
     settings = Settings(method, encoder, epochs=epochs, seed=seed)
     settings.check()
-    data = _read(labelled, columns)
+    data = usable(read_labelled(labelled, columns))
     label_counts(data)  # refuses what no size could learn from
-    split = _held_out(data, seed) if gold is None else _given(data, _read(gold, columns))
+    split = _held_out(data, seed) if gold is None else _given(data, usable(read_labelled(gold, columns)))
     train, test = split.train, split.test
     if set(train.labels).isdisjoint(test.labels):
         raise InputError(
@@ -130,14 +128,6 @@ def _usual_sizes(labels: Codes) -> list[int]:
     steps = (first * 10**power for power in count() for first in (10, 30))
     below = [size for size in takewhile(lambda size: size < 0.8 * len(labels), steps) if size >= _fewest(labels)]
     return [*(below[1:] if len(below) > 2 and below[0] == 10 else below), len(labels)]
-
-
-def _read(source: PostSource, columns: Mapping[str, str]) -> LabelledPosts:
-    """Without the posts that no model takes, so that one of them cannot end a long run."""
-    data = read_labelled(source, columns)
-    refused = {row: post for row, post in enumerate(map(tidied_or_failed, data.posts)) if isinstance(post, Failure)}
-    kept = data.take([row for row in range(len(data.posts)) if row not in refused])
-    return replace(kept, skipped=[*data.skipped, *refused.values()])
 
 
 def _held_out(data: LabelledPosts, seed: int) -> _Split:

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Sequence
 
-from veracity.judge.case import Case, open_cases
+from veracity.judge.case import Case, open_cases, published, surface_stance
 from veracity.judge.selection import vocabulary
 from veracity.records.passages import Passage, Source
 from veracity.text.names import name_texts, names
@@ -14,6 +14,7 @@ _DEEPEST = 1000  # results among which to look for passages that are old enough
 _BRIEF = 6  # terms
 _KEPT, _AS_CLOSE = 2, 0.05  # passages that stay by rank alone, and the gap in similarity within which others do
 _ENOUGH = 0.8  # of the statement's words, in one passage
+_SAME_MATTER = 0.6  # likewise, in one sentence
 _LEADS = 4  # sentences whose names are followed
 
 
@@ -35,7 +36,19 @@ def _closest(case: Case, passages: list[Passage]) -> list[Passage]:
     similarity = case.selector.similarity
     bar = max(similarity.values(), default=0) - _AS_CLOSE
     close = {sentence.passage for sentence, cosine in similarity.items() if cosine >= bar}
-    return [each for at, each in enumerate(passages) if at < _KEPT or each in close or each in case.too_new]
+    kept = {*passages[:_KEPT], *close}
+    # However far down, a passage that could settle the statement stays if it looks like a dissent, or is the newest.
+    leads = [max(reading.sentences, key=case.selector.relevance) for reading in case.alone]
+    stances = {lead.passage: surface_stance(case.statement, lead) for lead in leads}
+    heard = {stance for passage, stance in stances.items() if passage in kept}
+    newest = max(map(published, kept), default=datetime.date.min)
+    kept |= {
+        lead.passage
+        for lead in leads
+        if (stances[lead.passage] not in heard or published(lead.passage) > newest)
+        and case.selector.coverage([lead]) >= _SAME_MATTER
+    }
+    return [each for each in passages if each in kept or each in case.too_new]
 
 
 def candidates(source: Source, texts: Sequence[str], as_of: datetime.date) -> list[list[Passage]]:

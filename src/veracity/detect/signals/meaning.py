@@ -52,8 +52,8 @@ class Meaning:
         # With few posts, a dimension may by chance hardly vary.
         self._arrays = {"centre": means.mean(0), "spread": means.std(0) + means.std(0).mean() / 10 + np.float32(1e-6)}
         directions, _ = self._directions(means)
-        # Rare classes first. The order within a class is a fixed shuffle, since files are often sorted.
-        luck = np.random.default_rng(0).random(len(texts)) / np.sqrt(lesson.class_weights[lesson.labels])
+        # A fixed shuffle, since files are often sorted, in which very rare classes come early.
+        luck = np.random.default_rng(0).random(len(texts)) / np.maximum(lesson.class_weights[lesson.labels] / 10, 1)
         landmarks = directions[np.argsort(luck)[:_LANDMARKS]].astype(np.float16).astype(np.float32)
         among = _kernel(landmarks @ landmarks.T)
         among[np.diag_indices_from(among)] += 0.01  # repeated posts would make it singular
@@ -61,7 +61,9 @@ class Meaning:
         features = solve_triangular(
             root, _kernel(directions @ landmarks.T).T, lower=True, overwrite_b=True, check_finite=False
         ).T
-        ridge = Ridge(features, lesson.labels, lesson.classes, _PENALTY)
+        # What the landmarks cannot express of a post acts as noise in its label.
+        missed = 1 - float(np.einsum("ij,ij->i", features, features).mean())
+        ridge = Ridge(features, lesson.labels, lesson.classes, _PENALTY + 2 * missed)
         weights, biases = ridge.solve()
         votes = np.ascontiguousarray(solve_triangular(root, weights, lower=True, trans="T"))
         self._arrays |= {"landmarks": landmarks, "votes": votes, "biases": biases}
