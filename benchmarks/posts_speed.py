@@ -1,6 +1,7 @@
 """Posts a second on FakeNewsNet's test file, against two scikit-learn baselines in the same run.
 
-python benchmarks/posts_speed.py DATA OUT, after posts.py has saved `auto` and `fast` in OUT. Needs sentence-transformers.
+python benchmarks/posts_speed.py DATA OUT, after posts.py has saved `auto` and `fast` in OUT.
+Needs the sentence-transformers package.
 """
 
 import sys

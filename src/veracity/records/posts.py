@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from msgspec import Struct
+
 from veracity.records.rows import Failure
 
 
@@ -41,8 +43,7 @@ class LabelledPosts:
         )
 
 
-@dataclass(slots=True)
-class Reason:
+class Reason(Struct, gc=False):  # a scan makes millions, on which the garbage collector would spend a third of its time
     """A word or a column that pulled toward `label`, or a labelled example that the post resembles."""
 
     kind: Literal["word", "column", "example"]

@@ -19,6 +19,8 @@ def to_row(value: Any) -> Any:
     """A record as plain JSON values."""
     if is_dataclass(value):
         return {field.name: to_row(getattr(value, field.name)) for field in fields(value)}
+    if names := getattr(value, "__struct_fields__", None):  # of msgspec
+        return {name: to_row(getattr(value, name)) for name in names}
     if isinstance(value, dict):
         return {str(key): to_row(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
