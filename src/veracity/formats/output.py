@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +19,12 @@ _CHUNK = 1 << 21  # bytes of rows that are in memory at a time
 
 def check_output(path: Path, inputs: Iterable[Path] = (), html: Html | None = None, rows: int = 0) -> None:
     """Refuses, before any work is done, a path to which that many rows could not or should not be written."""
-    endings = [".jsonl", *TABLE_WRITERS, *[".html"] * (html is not None)]
+    check_path(path, inputs, [".jsonl", *TABLE_WRITERS, *[".html"] * (html is not None)])
+    if path.suffix.lower() == ".xlsx" and rows > SHEET_ROWS:
+        raise InputError(f"Cannot write {path}: a sheet holds {SHEET_ROWS:,} rows. Use .csv, .parquet or .jsonl.")
+
+
+def check_path(path: Path, inputs: Iterable[Path], endings: Sequence[str]) -> None:
     if path.suffix.lower() not in endings:
         raise InputError(f"Cannot write {path}: its name should end in {', '.join(endings)}.")
     if not path.parent.is_dir():
@@ -31,8 +36,6 @@ def check_output(path: Path, inputs: Iterable[Path] = (), html: Html | None = No
             raise InputError(f"Cannot write {path}: it is an input. Choose another name.")
     if not all(os.access(place, os.W_OK) for place in (path.resolve().parent, path) if place.exists()):
         raise InputError(f"Cannot write {path}: permission denied.")
-    if path.suffix.lower() == ".xlsx" and rows > SHEET_ROWS:
-        raise InputError(f"Cannot write {path}: a sheet holds {SHEET_ROWS:,} rows. Use .csv, .parquet or .jsonl.")
 
 
 def write_rows(path: Path, rows: Iterable[object], html: Html | None = None) -> None:

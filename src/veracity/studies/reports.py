@@ -6,6 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from veracity.formats.output import check_path
 from veracity.records.errors import InputError
 from veracity.studies.tables import Report, introduction, legible, tables
 from veracity.studies.trend import LearningCurve
@@ -15,14 +16,7 @@ ENDINGS = (".html", ".png", ".svg", ".pdf")
 
 def check_report_path(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuses before any work is done. No input has one of these endings, but a link to an input may."""
-    if path.suffix.lower() not in ENDINGS:
-        raise InputError(f"Cannot write {path}: its name should end in {', '.join(ENDINGS)}.")
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
-    if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
-        raise InputError(f"Cannot write {path}: it is an input. Choose another name.")
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise InputError(f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'permission denied'}.")
+    check_path(path, inputs, ENDINGS)
 
 
 def save_report(report: Report, path: str | os.PathLike[str]) -> None:

@@ -19,7 +19,7 @@ from veracity.models.hardware import device
 
 Pieces = NDArray[np.int32]  # a text, as numbers in the network's vocabulary
 
-_FADED = 0.25  # gradients are taken at this share of each embedding: at the whole, a sure network's are flat
+_FADED = 0.1  # gradients are taken at this share of each embedding: at the whole, a sure network's are flat
 
 
 class Frame(NamedTuple):
