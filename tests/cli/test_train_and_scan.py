@@ -24,7 +24,7 @@ def model(tmp_path_factory):
 
 @pytest.fixture
 def hostile(tmp_path):
-    rows = [{"id": "1234567890123456789", "Tweet": HOSTILE}, {"id": "2", "Tweet": ""}]
+    rows = [{"id": "1234567890123456789", "Tweet": HOSTILE, "url": "https://example.org/1"}, {"id": "2", "Tweet": ""}]
     (tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, rows)))
     return tmp_path / "posts.jsonl"
 
@@ -43,12 +43,15 @@ def test_a_scan_can_be_scored(model, tmp_path):
 
 
 def test_a_sheet_keeps_ids_and_formulas_as_text_and_risk_as_a_number(model, hostile, tmp_path):
-    result = veracity("scan", hostile, "--model", model, "--out", tmp_path / "queue.xlsx")
+    result = veracity("scan", hostile, "--model", model, "--keep", "url", "--out", tmp_path / "queue.xlsx")
     assert (result.returncode, result.stdout) == (1, "")
     assert "1 of 2 failed" in result.stderr
-    header, *rows = CalamineWorkbook.from_path(tmp_path / "queue.xlsx").get_sheet_by_index(0).to_python()
+    header, *rows = (
+        CalamineWorkbook.from_path(tmp_path / "queue.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
+    )
     first, second = (dict(zip(header, row, strict=True)) for row in rows)
     assert (first["id"], first["text"][:5], first["label"]) == ("1234567890123456789", "=1+1 ", "fake")
+    assert (first["url"], first["nearest_example"][:6]) == ("https://example.org/1", "fake: ")
     assert 0.5 < first["risk"] <= 1
     assert "Not checked against evidence" in first["explanation"]
     assert (second["id"], second["label"], bool(second["failure"])) == ("2", "", True)

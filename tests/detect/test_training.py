@@ -1,3 +1,4 @@
+import datetime
 import random
 
 import numpy as np
@@ -38,6 +39,25 @@ def test_repeats_do_not_pass_for_skill():
     model = fast([*rows, *rows, *({**row, "text": f"RT @someone: {row['text']}!"} for row in rows)])
     assert model.card.held_out["posts"].accuracy.value < 0.62
     assert any("not clearly better than guessing" in note for note in model.card.notes)
+
+
+@pytest.mark.parametrize("method", ["fast", "logistic"])
+def test_large_campaigns_sway_neither_the_figures_nor_the_risks(method):
+    singles = unrelated(402)
+    campaigns = [singles.pop() | {"label": label} for label in ("fake", "real")]
+    model = veracity.train(singles + campaigns * 500, method=method)
+    assert model.card.held_out["posts"].accuracy.value == pytest.approx(0.5, abs=0.08)
+    assert all(0.3 < finding.risk < 0.7 for finding in veracity.scan(unrelated(50, 1), model))
+    assert any("left out 994 near-copies" in note for note in model.card.notes)
+
+
+def test_near_copies_that_differ_in_the_telling_word_all_count():
+    draw = random.Random(0)
+    frames = [" ".join(draw.sample(FILLER, 25)) for _ in range(10)]
+    words = {"fake": "secret", "real": "report"}
+    rows = [{"text": f"{frame} {words[label]}", "label": label} for frame in frames for label in [*words] * 10]
+    held_out = fast(rows).card.held_out["posts"]
+    assert (held_out.posts, held_out.accuracy.value) == (200, 1)
 
 
 def test_labels_made_of_one_template_each_are_learned_with_a_warning():
@@ -96,8 +116,25 @@ def test_named_columns_join_the_text_however_they_are_spelt():
     for spell in (lambda age: f"{age:,}", lambda age: f"{age:_}".replace(".", ",").replace("_", ".")):
         respelt = veracity.scan(accounts(200, 1, spell, "YES", "0"), model)
         assert [finding.risk for finding in respelt] == [finding.risk for finding in found]
+    [failed] = veracity.scan([{"text": "river", "bot": "true", "account_age": "12 parsecs"}], model)
+    assert "should be a number" in failed.failure
     with pytest.raises(InputError, match="account_age"):
         veracity.scan([{"text": "river", "bot": "true"}], model)
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda age: f"{age / 1000:.2f}K",
+        lambda age: f"{age / 365:.0f} years" if age > 730 else f"{age:.0f} days",
+        lambda age: f"{datetime.date(2010, 1, 1) + datetime.timedelta(age):%m/%d/%Y}",
+        lambda age: f"{datetime.date(2010, 1, 1) + datetime.timedelta(age)}T10:00:00Z",
+    ],
+)
+def test_a_column_is_ranked_in_any_usual_unit(spell):
+    model, new = fast(accounts(600, 0, spell), features=["Account age", "bot"]), accounts(200, 1, spell)
+    assert "Account age (by rank)" in model.card.details["for every post"][1]
+    assert right(veracity.scan(new, model), new) > 0.9
 
 
 def graded(count, seed):

@@ -14,7 +14,9 @@ def scanned(source, hoax="fake", other="real"):
     def finding(post):
         label, rival = (hoax, other) if "hoax" in post.text else (other, hoax)
         chances, reasons = {label: 0.75, rival: 0.25}, [Reason("word", "hoax", hoax, 1.0)]
-        return Finding(post.id, post.text, label, 0.75, chances[hoax], label == hoax, False, "", chances, reasons, "m")
+        return Finding(
+            post.id, post.text, label, 0.75, chances[hoax], label == hoax, False, "", None, chances, reasons, "m"
+        )
 
     return [finding(post) if isinstance(post, Post) else post for post in read_posts(source)]
 

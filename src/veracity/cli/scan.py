@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -21,6 +22,9 @@ def scan(
     flag: Annotated[list[str] | None, FLAG] = None,
     precision: Annotated[float | None, PRECISION] = None,
     group: Annotated[bool, typer.Option("--group", help="Group near-identical posts into campaigns.")] = False,
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Copy this column, such as a link, to the result.")
+    ] = None,
     no_reasons: Annotated[bool, typer.Option("--no-reasons", help="Leave out the reasons, which is quicker.")] = False,
     text_column: Annotated[str | None, column_option("the text")] = None,
     id_column: Annotated[str | None, column_option("the id")] = None,
@@ -34,15 +38,19 @@ def scan(
     from veracity.formats.output import check_output
     from veracity.formats.post_sources import post_files
     from veracity.formats.posts import read_posts
-    from veracity.jobs.runner import run_job
+    from veracity.jobs.runner import Process, run_job
+    from veracity.records.errors import InputError
     from veracity.records.posts import Post
     from veracity.records.rows import Failure
 
+    if keep and (out.suffix.lower() == ".html" if out else not as_json):
+        raise InputError("--keep is for a table or JSON. Add --out with a name such as flagged.xlsx, or --json.")
     files = post_files(files, _tell)
     if out:
         check_output(out, files, queue_html)
     model = load_model(model_folder).aimed(flag or (), precision)
-    columns, features = named_columns(text=text_column, id=id_column), model.card.settings.features
+    columns = named_columns(text=text_column, id=id_column)
+    features = list(dict.fromkeys([*model.card.settings.features, *(keep or ())]))
     posts = read_posts(files, columns, features, note=_tell)
     for line in (LIMIT, *describe_risk(model.card, model.decision)):
         _tell(line)
@@ -58,12 +66,13 @@ def scan(
         with stage_progress("Counting posts"):
             total = sum(1 for _ in read_posts(files, columns, features))
     scanner = Scanner(model, not no_reasons)
+    process: Process[Post | Member, Any] = partial(scanner.rows, keep=keep) if keep else scanner
     summary = run_job(
         items,
-        scanner,
+        process,
         sources=files,
         out=out,
-        fingerprint=[model.name, model.card, model.decision, columns, group, no_reasons, list(map(str, files))],
+        fingerprint=[model.name, model.card, model.decision, columns, group, keep, no_reasons, list(map(str, files))],
         emit=print_json if as_json else finding_printer(),
         html=queue_html,
         batch_size=scanner.batch_size,

@@ -57,13 +57,14 @@ def describe_risk(card: Card, decision: Decision) -> Iterator[str]:
     if not flags:
         yield f"Posts get no risk until you say which labels mean it, as in: --flag {list(card.labels)[-1]}"
         return
-    yield f"Risk is the probability of: {', '.join(flags)}."
+    others = ", ".join(label for label in card.labels if label not in flags)
+    yield f"Risk is the probability of {', '.join(flags)}, as against {others}. --flag changes that."
     if found := decision.threshold:
         yield (
             f"For a precision of {found.wanted:g}, posts are flagged from a risk of {found.risk:.3f}. That flagged "
-            f"{found.flagged:,} held-out posts, with a precision of {found.precision:.1%} and a recall of "
-            f"{found.recall:.1%}. With no threshold, precision is {found.usual_precision:.1%} and recall "
-            f"{found.usual_recall:.1%}."
+            f"{found.flagged:,} held-out posts, with a precision of {found.precision:.1%} (on new posts it may be as "
+            f"low as {found.least_precision:.0%}) and a recall of {found.recall:.1%}. With no threshold, precision is "
+            f"{found.usual_precision:.1%} and recall {found.usual_recall:.1%}."
         )
 
 

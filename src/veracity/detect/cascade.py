@@ -113,9 +113,10 @@ class Fast(Detector):
 
     def describe(self) -> Row:
         names, cheap = [signal.name for signal in self._signals], self._stages[0].signals
+        share = self._stages[-1].share
         parts = {
             "for every post": names[:cheap],
-            f"for the most doubtful {self._stages[-1].share:.0%}": names[cheap:],
+            f"for the most doubtful {share:.0%}" if share < 0.995 else "also for every post": names[cheap:],
             "left out": self._left_out,
         }
         return {title: listed for title, listed in parts.items() if listed}

@@ -1,5 +1,6 @@
 """From calibrated probabilities to a label."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from veracity.measure.curves import precision_recall
 from veracity.measure.scores import Codes, Floats
 from veracity.records.errors import InputError
 
-_FEWEST_FLAGGED = 5  # held-out posts, for a precision to mean anything
+_FEWEST_FLAGGED = 10  # held-out posts, for a precision to mean anything
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,13 @@ class Threshold:
     flagged: int
     usual_precision: float  # with no threshold
     usual_recall: float
+
+    @property
+    def least_precision(self) -> float:
+        """The lower end of Wilson's 95% interval."""
+        slack = 1.96**2 / self.flagged
+        reach = math.sqrt(slack * self.precision * (1 - self.precision) + slack**2 / 4)
+        return (self.precision + slack / 2 - reach) / (1 + slack)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +54,10 @@ class Decision:
         positive = np.array(self.flagged)[labels]
         curve = precision_recall(self.risk(held_out), positive)
         reached = np.where(curve.flagged >= _FEWEST_FLAGGED, curve.precision, 0)
-        if reached.max(initial=0) < precision:
+        if (best := reached.max(initial=0)) < precision:
             raise InputError(
-                f"No threshold reaches a precision of {precision:g} on the held-out posts: the best is "
-                f"{np.floor(reached.max(initial=0) * 100) / 100:g}. Ask for less, or label more posts."
+                f"No threshold reaches a precision of {precision:g} on {_FEWEST_FLAGGED} or more held-out posts: the "
+                f"best is {np.floor(best * 100) / 100:g}. Ask for less, or label more posts."
             )
         at = np.where(reached >= precision, curve.recall, -1).argmax()
         usual = np.array(self.flagged)[(held_out * self.factors).argmax(1)]

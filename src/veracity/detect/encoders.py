@@ -11,6 +11,7 @@ from veracity.text.tokens import Tokens, batches
 MOST_POSTS = 25_000
 _FEWEST_FOR_TWO = 2000
 _PIECES = 1.2  # of an encoder's tokens, for each of ours
+_LOADING = 3.0  # seconds an encoder
 _OVERHEAD = 0.002  # seconds a post, for the kernel
 _SLOWDOWN = {"int8": 1.0, "bf16": 1.5, "fp32": 3.0, "fp16": 0.1}
 
@@ -38,13 +39,16 @@ def plan(texts: Sequence[str], seconds: float) -> tuple[Sequence[Candidate], int
 
     It goes by nominal speeds and not by the clock, so that the same data gives the same model.
     """
-    from veracity.models.hardware import precision
+    if seconds <= _LOADING:
+        return (), 0
+    from veracity.models.hardware import precision  # torch takes a second to import
 
     texts = texts[:MOST_POSTS]
     candidates = ENGLISH if mostly_english(texts) else MULTILINGUAL
     tokens = np.cumsum(np.concatenate([np.diff(Tokens(texts[part]).firsts) * _PIECES + 2 for part in batches(texts)]))
     reading = tokens * _SLOWDOWN[precision()]
-    spent = np.cumsum([reading / each.tokens_a_second + _OVERHEAD * np.arange(len(texts)) for each in candidates], 0)
+    overhead = _LOADING + _OVERHEAD * np.arange(len(texts))
+    spent = np.cumsum([reading / each.tokens_a_second + overhead for each in candidates], 0)
     counts = [int(np.searchsorted(each, seconds)) for each in spent]
     # A second encoder is worth reading fewer posts for, though not very few. A third is not.
     tried = max(counts.count(len(texts)), 2 if counts[1] >= _FEWEST_FOR_TWO else 1)

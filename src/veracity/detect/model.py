@@ -96,6 +96,7 @@ class Model:
                 flagged[code] if flagged else None,
                 shares[code] < SURE or not known,
                 reasons.sentence(labels[code], why, known),
+                reasons.nearest_example(why) if why else None,
                 dict(zip(labels, shares, strict=True)),
                 why,
                 self.name,

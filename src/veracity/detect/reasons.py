@@ -54,6 +54,10 @@ def sentence(label: str, found: Sequence[Reason], familiar: bool) -> str:
     return f"Resembles posts labelled {label}{': ' if causes else ''}{', '.join(causes)}. Not checked against evidence."
 
 
+def nearest_example(found: Sequence[Reason]) -> str | None:
+    return next((f"{each.label}: {each.text}" for each in found if each.kind == "example"), None)
+
+
 def shorten(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
@@ -62,10 +66,10 @@ def _strongest(tokens: Tokens, pulls: Floats) -> tuple[Codes, Codes, Codes, Floa
     """Post, start, end and pull of the strongest words, as a reader parts them: "#hoax" or "can't" is one."""
     syllables = tokens.kinds == SYLLABLE
     touching = np.append(False, tokens.starts[1:] == tokens.ends[:-1])
-    # Without spaces to go by, a word is two characters that pull more than the pairs that overlap them.
-    pairs = np.where(touching & syllables & np.roll(syllables, 1), pulls + np.roll(pulls, 1), -np.inf)
-    paired = (pairs > np.roll(pairs, 1)) & (pairs >= np.roll(pairs, -1))
-    firsts = np.flatnonzero(~(paired | (touching & ~syllables & ~np.roll(syllables, 1))))
+    # Without spaces to go by, a word is a run of characters that all pull well.
+    strong = syllables & (pulls >= np.maximum.reduceat(pulls, tokens.firsts[:-1])[tokens.owners] / 3)
+    joining = (strong & np.roll(strong, 1)) | (~syllables & ~np.roll(syllables, 1))
+    firsts = np.flatnonzero(~(touching & joining))
     owners, ends = tokens.owners[firsts], np.maximum.reduceat(tokens.ends, firsts)
     # A repeated word is given once, with all its pull.
     spelling = np.add.reduceat(tokens.hashes, firsts) + owners.view(np.uint64)

@@ -8,7 +8,7 @@ import numpy as np
 from veracity.detect.model import LONGEST_POST, Model
 from veracity.measure.copies import near_copies
 from veracity.records.posts import Finding, Post
-from veracity.records.rows import Failure
+from veracity.records.rows import Failure, Row
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,3 +60,16 @@ class Scanner:
             if isinstance(item, Member) and isinstance(finding, Finding):
                 finding.campaign, finding.campaign_size = item.campaign, item.size
         return found
+
+    def rows(self, items: Sequence[Post | Member], keep: Sequence[str]) -> list[Row | Failure]:
+        """Findings with these columns of their posts after the text. One that has a field's name is renamed."""
+        fields = Finding.__slots__
+        names = {name: f"input {name}" if name in (*fields, "failure") else name for name in keep}
+
+        def row(item: Post | Member, found: Finding) -> Row:
+            cells = (item.post if isinstance(item, Member) else item).features or {}
+            kept = {shown: cells[name] for name, shown in names.items()}
+            return {"id": found.id, "text": found.text} | kept | {field: getattr(found, field) for field in fields}
+
+        pairs = zip(items, self(items), strict=True)
+        return [found if isinstance(found, Failure) else row(item, found) for item, found in pairs]

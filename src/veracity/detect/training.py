@@ -4,14 +4,14 @@ import datetime
 import hashlib
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 
-from veracity.detect import estimates
+from veracity.detect import estimates, repeats
 from veracity.detect.card import Card
 from veracity.detect.decision import Decision
 from veracity.detect.estimates import USUAL, HeldOutScores
@@ -42,18 +42,9 @@ def learn(labelled: LabelledPosts, settings: Settings, *, measure: bool = True, 
     started = time.monotonic()
     labelled = usable(labelled)
     counts = label_counts(labelled)
-    numbers = {label: number for number, label in enumerate(counts)}
-    labels = np.array([numbers[label] for label in labelled.labels])
     progress("Looking for repeats and leaks", 0, None)
-    families = near_copies(post.text for post in labelled.posts)
-    leaks = find_leaks(labelled, families, quick=True) if measure else []
-    families, repetitive = _spread(families, labels)
-    notes = [
-        *labelled.notes,
-        *_cautions(labelled, counts, repetitive),
-        *(leak.message for leak in leaks if leak.kind not in _HANDLED),
-    ]
-    lesson = Lesson(labelled.posts, labels, len(counts), families, progress)
+    labelled, lesson, notes = _prepared(labelled, counts, measure, progress)
+    labels, families = lesson.labels, lesson.families
 
     detector = METHODS[settings.method].detector()(settings)
     detector.fit(lesson)
@@ -121,16 +112,25 @@ def usable(labelled: LabelledPosts) -> LabelledPosts:
     return replace(labelled, posts=posts, skipped=labelled.skipped + failures)
 
 
-def _spread(families: Codes, labels: Codes) -> tuple[Codes, Codes]:
-    """A label made of a few families cannot be learned with them kept apart, so its posts count singly."""
-    sizes = np.bincount(labels)
-    distinct = np.bincount(np.unique(families * len(sizes) + labels) % len(sizes))
-    repetitive = np.flatnonzero((distinct < FOLDS) & (sizes >= 2 * distinct))
-    singly = len(labels) + np.arange(len(labels))
-    return np.where(np.isin(labels, repetitive), singly, families), repetitive
+def _prepared(
+    labelled: LabelledPosts, counts: dict[str, int], audit: bool, progress: Progress
+) -> tuple[LabelledPosts, Lesson, list[str]]:
+    """The posts that count, the same as a lesson, and what the user should know about them."""
+    numbers = {label: number for number, label in enumerate(counts)}
+    labels = np.array([numbers[label] for label in labelled.labels])
+    families = near_copies(post.text for post in labelled.posts)
+    leaks = find_leaks(labelled, families, quick=True) if audit else []
+    families, repetitive = repeats.spread(families, labels)
+    notes = [*labelled.notes, *_cautions(labelled, counts, repetitive)]
+    notes += [leak.message for leak in leaks if leak.kind not in _HANDLED]
+    rows = repeats.thinned(families, labels)
+    if surplus := len(labels) - len(rows):
+        notes.append(f"A repeated text counts {repeats.COPIES} times at most, which left out {surplus:,} near-copies.")
+        labelled = replace(labelled, columns={}).take(rows.tolist())
+    return labelled, Lesson(labelled.posts, labels[rows], len(counts), families[rows], progress), notes
 
 
-def _cautions(labelled: LabelledPosts, counts: dict[str, int], repetitive: Sequence[int] | Codes) -> Iterator[str]:
+def _cautions(labelled: LabelledPosts, counts: dict[str, int], repetitive: Codes) -> Iterator[str]:
     if skipped := labelled.skipped:
         yield f"Rows skipped: {len(skipped):,}. The first was {skipped[0].id}: {skipped[0].failure}"
     if few := [f"{label} ({count})" for label, count in counts.items() if count < _FEW]:

@@ -63,6 +63,7 @@ class Finding:
     flagged: bool | None
     unsure: bool
     explanation: str
+    nearest_example: str | None  # its label and text
     probabilities: dict[str, float]
     reasons: list[Reason]
     model: str

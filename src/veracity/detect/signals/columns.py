@@ -1,10 +1,9 @@
 """The other columns that the user named: numbers and dates by rank, anything else by value."""
 
 import json
-import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -15,7 +14,8 @@ import numpy as np
 from veracity.detect.protocol import Lesson
 from veracity.detect.signals.ridge import Ridge, by_class
 from veracity.detect.signals.signal import Reading
-from veracity.formats.dates import read_date
+from veracity.formats.amounts import has_decimal_commas, read_amount
+from veracity.formats.dates import day_comes_first, read_date
 from veracity.formats.labels import plain_label
 from veracity.records.errors import InputError
 from veracity.records.posts import Post
@@ -25,8 +25,8 @@ _PENALTY = 5.0
 _KNOTS = 12
 _MOST_VALUES = 5000
 _SAME = {"true": "1", "yes": "1", "y": "1", "false": "0", "no": "0", "n": "0"}
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}([., ])\d{3}(\1\d{3})*([.,]\d+)?")
-_DECIMAL_COMMA = re.compile(r"-?[\d. ]*\d,(\d{1,2}|\d{4,})%?|-?0,\d+%?")
+_DIGIT = re.compile(r"\d")
+_NUMERIC = 0.9  # of the cells with a digit must be numbers or dates, for a column to count by rank
 
 
 @dataclass(slots=True)
@@ -35,16 +35,18 @@ class _Column:
 
     name: str
     decimal_comma: bool
+    day_first: bool | None
     knots: list[float]
     values: list[str]
 
     @classmethod
     def of(cls, name: str, cells: list[str]) -> "_Column":
         counts = Counter(cells)
-        column = cls(name, any(map(_DECIMAL_COMMA.fullmatch, counts)), [], [])
-        numbers = {cell: number for cell in counts if (number := column.number(cell)) is not None}
-        if len(set(numbers.values())) > 2:
-            every = np.repeat(list(numbers.values()), [counts[cell] for cell in numbers])
+        column = cls(name, has_decimal_commas(counts), day_comes_first(counts), [], [])
+        numbers = column.numbers(counts)
+        every = np.repeat(list(numbers.values()), [counts[cell] for cell in numbers] or 0)
+        with_digits = sum(count for cell, count in counts.items() if _DIGIT.search(cell))
+        if len(set(numbers.values())) > 2 and len(every) >= _NUMERIC * with_digits:
             knots = min(_KNOTS, 2 + int(len(every) ** (1 / 3)))
             column.knots = sorted(set(np.quantile(every, np.linspace(0, 1, knots)).tolist()))
             counts = Counter({cell: count for cell, count in counts.items() if cell not in numbers})
@@ -55,25 +57,31 @@ class _Column:
     def width(self) -> int:
         return len(self.knots) + len(self.values)
 
-    def number(self, cell: str) -> float | None:
-        if not any(map(str.isdigit, cell)):
-            return None
-        digits, grouped = cell.removesuffix("%"), _GROUPED.fullmatch(cell)
-        if grouped and (grouped[2] or grouped[3] or grouped[1] != ("," if self.decimal_comma else ".")):
-            digits = digits.replace(grouped[1], "")
-        with suppress(ValueError):
-            return number if math.isfinite(number := float(digits.replace(",", "."))) else None
-        with suppress(InputError):
-            return float(day.toordinal()) if (day := read_date(cell)) else None
-        return None
+    def describe(self) -> str:
+        if self.width < 2:
+            return f"{self.name} (of no use: its cells are all alike, or neither repeat nor are numbers or clear dates)"
+        return f"{self.name} (by {'rank' if self.knots else f'its {self.width:,} repeated values'})"
 
-    def matrix(self, cells: list[str]) -> Any:
+    def numbers(self, cells: Iterable[str]) -> dict[str, float]:
+        found = {}
+        for cell in filter(_DIGIT.search, cells):
+            if (amount := read_amount(cell, self.decimal_comma)) is not None:
+                found[cell] = amount
+            else:
+                with suppress(InputError):
+                    if day := read_date(cell.upper(), self.day_first):
+                        found[cell] = day.toordinal()
+        return found
+
+    def matrix(self, cells: list[str], strict: bool = False) -> Any:
         from scipy.sparse import coo_array
 
         places = {value: float(at) for at, value in enumerate(self.values, len(self.knots))}
         if self.knots:
-            numbers = {cell: number for cell in set(cells) if (number := self.number(cell)) is not None}
+            numbers = self.numbers(set(cells))
             places |= zip(numbers, np.interp(list(numbers.values()), self.knots, range(len(self.knots))), strict=True)
+            if strict and (unread := next(filter(_DIGIT.search, set(cells) - places.keys()), None)):
+                raise InputError(f"{self.name} should be a number or a date, as in training, but is {unread!r:.60}.")
         found = np.array([places.get(cell, -1.0) for cell in cells])
         rows = np.flatnonzero(found >= 0)
         beyond, below = np.modf(found[rows])
@@ -83,11 +91,13 @@ class _Column:
 
 
 class Columns:
-    name = "columns"
-
     def __init__(self) -> None:
         self._columns: list[_Column] = []
         self._weights, self._biases = np.empty((0, 0), np.float32), np.empty(0, np.float32)
+
+    @property
+    def name(self) -> str:
+        return "; ".join(column.describe() for column in self._columns)
 
     def fit(self, lesson: Lesson) -> Ridge:
         from scipy.sparse import hstack
@@ -103,7 +113,7 @@ class Columns:
         pulls, start = {}, 0
         for column in self._columns:
             weights = self._weights[start : (start := start + column.width)]
-            pulls[column.name] = by_class(column.matrix(_cells(posts, column.name)) @ weights)
+            pulls[column.name] = by_class(column.matrix(_cells(posts, column.name), strict=True) @ weights)
         return Reading(by_class(self._biases) + sum(pulls.values()), None, pulls)
 
     def save(self, stem: Path) -> None:

@@ -75,7 +75,7 @@ class Ridge:
         def centred(values: Singles) -> Singles:
             return np.asarray((values - (values * used).sum(0, np.float64) / counts) * used, np.float32)
 
-        freedom = self._freedom(inside, used - inside) if self.favour_telling else np.float32(1)
+        freedom = self._freedom(inside, used - inside) if self.favour_telling and self.matrix.nnz else np.float32(1)
         residual = freedom * (self.matrix.T @ centred(inside))
         found, direction, size = np.zeros_like(residual), residual.copy(), _dots(residual, residual)
         enough = size * _TOLERANCE**2
@@ -97,7 +97,7 @@ class Ridge:
     def _freedom(self, inside: Singles, outside: Singles) -> Singles:
         """From the log-count ratio of naive Bayes (Wang and Manning, 2012), counted on the fold's own posts."""
         mass = [self.matrix.T @ side for side in (inside, outside)]
-        smoothing = np.float32(self.matrix.data.mean() if self.matrix.nnz else 1)
+        smoothing = np.float32(self.matrix.data.mean())
         shares = [(each + smoothing) / (each + smoothing).sum(0, np.float64).astype(np.float32) for each in mass]
         ratio, whole = np.abs(np.log(shares[0] / shares[1])) + np.float32(0.1), mass[0] + mass[1] + np.float32(1e-9)
         return np.asarray(np.sqrt(ratio * (whole.sum(0, np.float64) / _dots(ratio, whole))), np.float32)

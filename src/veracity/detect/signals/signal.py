@@ -20,7 +20,9 @@ class Reading:
 
 
 class Signal(Protocol):
-    name: str
+    @property
+    def name(self) -> str:
+        """For the card."""
 
     def fit(self, lesson: Lesson) -> Ridge:
         """Returns the problem that it solved, so that folds can be scored without reading the posts again."""
