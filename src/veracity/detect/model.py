@@ -119,7 +119,7 @@ def tidied_or_failed(post: Post) -> Post | Failure:
         return Failure(post.id, f"The post has {len(post.text):,} characters, and the limit is {LONGEST_POST:,}.")
     if not (text := tidy(post.text)):
         return Failure(post.id, "The post has no visible text.")
-    return post if text is post.text else Post(post.id, text, post.features)
+    return post if text is post.text else replace(post, text=text)
 
 
 def tidied(post: str | Post) -> Post:

@@ -10,11 +10,33 @@ from msgspec import Struct
 from veracity.records.rows import Failure
 
 
+class Author(Struct, frozen=True, gc=False):
+    """An account as it stood when it posted. What an export does not say is None."""
+
+    id: str | None = None
+    followers: int | None = None
+    following: int | None = None
+    verified: bool | None = None
+    age_days: float | None = None
+
+
+class Reply(Struct, frozen=True, gc=False):
+    id: str
+    parent: int  # the position of an earlier reply in the thread, or -1 for the post itself
+    text: str = ""  # empty for a share, and for a reply that was deleted
+    delay: float | None = None  # seconds after the post, never negative
+    author: Author | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Post:
+    """A post is a thread with no replies."""
+
     id: str
     text: str
     features: Mapping[str, str] | None = None  # the cells of the other columns that the user named
+    author: Author | None = None
+    replies: tuple[Reply, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +66,16 @@ class LabelledPosts:
 
 
 class Reason(Struct, gc=False):  # a scan makes millions, on which the garbage collector would spend a third of its time
-    """A word or a column that pulled toward `label`, or a labelled example that the post resembles."""
+    """A word, column or measure that pulled toward `label`, or a labelled example that the post resembles.
 
-    kind: Literal["word", "column", "example"]
+    In a thread, `spread` is a measure of its replies, shape or accounts. A `reply` has its stance for a label.
+    """
+
+    kind: Literal["word", "column", "spread", "reply", "example"]
     text: str
     label: str
     weight: float  # the pull in log-odds; for an example, the likeness from 0 to 1
-    id: str | None = None  # of the example
+    id: str | None = None  # of the example or reply
 
 
 @dataclass(slots=True)

@@ -1,0 +1,1 @@
+"""What replies, their tree and their authors say about a post."""

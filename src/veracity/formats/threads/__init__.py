@@ -1,0 +1,1 @@
+"""Reply threads: platform exports, research data sets, and putting their messages together."""
