@@ -29,6 +29,7 @@ class _Part:
     rows: list[Entry]
     roles: dict[str, str]
     kept: list[Row] = field(default_factory=list)  # the row of each post that was taken
+    in_posts: set[str | None] = field(default_factory=set)  # the columns that hold replies and accounts
 
     @property
     def table(self) -> PostTable:
@@ -151,6 +152,10 @@ def _take(part: _Part, found: LabelledPosts, *, need: bool) -> None:
         found.labels.append("" if label in MISSING else names.get(label, label))
         found.files.append(file)
         part.kept.append(fields)
+        if post.replies:
+            part.in_posts.add(part.reader.replies)
+        if post.author:
+            part.in_posts.add(part.reader.author)
     if unnamed:
         table.notes.append(f"These labels have no name, and stay numbers: {listed(sorted(unnamed))}.")
 
@@ -195,7 +200,7 @@ def _other_columns(parts: Sequence[_Part], notes: list[str]) -> dict[str, list[s
     spellings: dict[str, str] = {}
     sources: dict[str, dict[int, str]] = {}  # for each name, the column of each part that has it
     for at, part in enumerate(parts):
-        used = {part.roles.get(role) for role in ("text", "title", "label")}
+        used = {part.roles.get(role) for role in ("text", "title", "label")} | part.in_posts
         for column in part.table.columns:
             if column not in used:
                 name = spellings.setdefault(

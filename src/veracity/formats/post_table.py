@@ -2,14 +2,19 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
-from veracity.formats.cells import cell_id, cell_string, cell_text
+from veracity.formats.cells import cell_id, cell_string, cell_text, cell_value
 from veracity.formats.columns import Roles, find_columns, first_named, listed, no_column, plain_name
 from veracity.formats.tables import PEEK
+from veracity.formats.threads.assembly import stand_in
+from veracity.formats.threads.fields import read_author
+from veracity.formats.threads.nested import REPLIES, nested_replies
 from veracity.records.errors import InputError
-from veracity.records.posts import Post
+from veracity.records.posts import Post, Reply
 from veracity.records.rows import Failure, Row
 
 Entry = Row | Post | Failure | str  # a string says what is wrong with the row
@@ -83,7 +88,8 @@ class PostReader:
 
     def __init__(self, table: PostTable, chosen: Mapping[str, str], features: Sequence[str]) -> None:
         self.table = table
-        self.text = self.title = self.id = None
+        self.text = self.title = self.id = self.replies = self.author = self._time = None
+        self._chosen_time = [chosen["time"]] if "time" in chosen else table.roles["time"]
         self.features: dict[str, str] = {}
         self._first_columns = frozenset(table.columns)
         if not table.columns:  # only texts or Post records, from Python
@@ -91,6 +97,7 @@ class PostReader:
             return
         self.text = table.column("text", chosen, required=True) or ""
         self.id = table.column("id", chosen)
+        self._find_thread(table.columns)
         for name in features:
             if (column := first_named(table.columns, [name])) is None:
                 raise no_column(table.name, f"column named {name!r}", table.columns, "It is needed as a feature.")
@@ -109,6 +116,11 @@ class PostReader:
         for column in table.label_names:
             self.keep_out(column)
 
+    def _find_thread(self, columns: Sequence[str]) -> None:
+        self.replies = self.replies or first_named(columns, REPLIES)
+        self.author = self.author or first_named(columns, ("author", "user"))
+        self._time = self._time or first_named(columns, self._chosen_time)
+
     def keep_out(self, label_column: str | None) -> None:
         if label_column is not None and label_column in (self.text, *self.features.values()):
             use = "the text" if label_column == self.text else "a feature"
@@ -122,21 +134,30 @@ class PostReader:
             if not isinstance(row, dict):
                 yield Failure(f"{prefix}{number}", row) if isinstance(row, str) else self._checked(row)
                 continue
-            if self.id is None and not seen.issuperset(row):  # a field may first appear late in a JSON file
-                self.id, seen = first_named(list(row), self.table.roles["id"]), self._first_columns.union(row)
+            if not seen.issuperset(row):  # a field may first appear late in a JSON file
+                self.id = self.id or first_named(list(row), self.table.roles["id"])
+                self._find_thread(list(row))
+                seen = self._first_columns.union(row)
             name = None
             try:
                 name = (self.id and cell_id(row.get(self.id))) or f"{prefix}{number}"
                 text = cell_text(row.get(text_column)).strip()
                 if title_column and not text.startswith(title := cell_text(row.get(title_column)).strip()):
                     text = f"{title}\n{text}".strip()
-                if not text:
+                author, replies = None, self._replies(name, row) if self.replies else ()
+                if not (text := text or stand_in(replies)):
                     raise InputError(_NO_TEXT)
+                if self.author and (account := account_object(row.get(self.author))):
+                    author = read_author(account)
+                    row = row | {self.author: author and author.id}
                 cells = {feature: cell_string(row.get(column)) for feature, column in features} if features else None
             except InputError as error:
                 yield Failure(name or f"{prefix}{number}", str(error))
             else:
-                yield Post(name, text, cells)
+                yield Post(name, text, cells, author, replies)
+
+    def _replies(self, name: str, row: Row) -> tuple[Reply, ...]:
+        return nested_replies(name, row.get(self.replies or ""), row.get(self._time or ""), POST_ROLES)
 
     def _checked(self, post: Post | Failure) -> Post | Failure:
         if isinstance(post, Failure):
@@ -149,3 +170,11 @@ class PostReader:
         except InputError as error:
             return Failure(post.id, str(error))
         return post
+
+
+def account_object(cell: Any) -> Row | None:
+    """A name alone in an ordinary table is a column like any other, even if it starts with a brace."""
+    if isinstance(cell, str) and cell.startswith("{"):
+        with suppress(InputError):
+            cell = cell_value(cell)
+    return cell if isinstance(cell, dict) else None
