@@ -1,8 +1,9 @@
-"""Opening a user's file, gzipped or not, so that whatever is wrong with it becomes one clear message."""
+"""Opening a user's file, compressed or not, so that whatever is wrong with it becomes one clear message."""
 
 import gzip
 import io
 import os
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,13 +12,22 @@ from typing import TextIO
 
 from veracity.records.errors import InputError
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 _SAMPLE = 200_000  # bytes from which the encoding is recognised
 _HIDDEN = (".", "~$")  # the second starts the lock files of Word and Excel
+_WIDE_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}  # as Reddit dumps are packed
 
 
 def ending(path: Path) -> str:
-    """What the name says the file holds: ".csv" for "Claims.CSV.gz"."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    """What the name says the file holds: ".csv" for "Claims.CSV.gz", and ".jsonl" for a dump like "RC_2020-01.zst"."""
+    name = path.name.lower()
+    if name.endswith(".zst"):
+        return Path(name.removesuffix(".zst")).suffix or ".jsonl"
+    return Path(name.removesuffix(".gz")).suffix
 
 
 def require_file(path: Path) -> None:
@@ -42,13 +52,22 @@ def walk(root: Path) -> Iterator[Path]:
         yield from (Path(parent, file) for file in files + links if not file.startswith(_HIDDEN))
 
 
+def _unpacked(path: Path) -> io.BufferedIOBase:
+    match path.suffix.lower():
+        case ".gz":
+            return gzip.open(path)
+        case ".zst":
+            return zstd.open(path, options=_WIDE_WINDOW)
+    return path.open("rb")
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[io.BufferedIOBase]:
     require_file(path)
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+        with _unpacked(path) as stream:
             yield stream
-    except (OSError, EOFError, zlib.error, UnicodeError) as error:
+    except (OSError, EOFError, zlib.error, zstd.ZstdError, UnicodeError) as error:
         raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
 

@@ -8,27 +8,35 @@ from typing import Any, TextIO
 
 from veracity.formats.files import open_text
 from veracity.records.errors import InputError
-from veracity.records.rows import Row
+from veracity.records.rows import Failure, Row
 
 _CHUNK = 1 << 16
 _SPREAD = re.compile(r"\s*(\[|\{[^\S\n]*\n)")  # how a file starts whose values do not keep to a line each
 _BETWEEN = re.compile(r"[\s,]*")
 _DECODER = json.JSONDecoder(strict=False)
+_TOO_DEEP = "is nested too deeply to be read. Save it with one object to a line and none inside another."
 
 
 def json_rows(path: Path) -> Iterator[Row | str]:
     """Each row, or what is wrong with it."""
+    return (value if isinstance(value, dict) else _problem(value) for value in json_values(path))
+
+
+def json_values(path: Path) -> Iterator[Any]:
+    """Each value, or a Failure whose id is the number of a broken line."""
     with open_text(path) as stream:
         spread = _SPREAD.match(stream.read(_CHUNK))
         stream.seek(0)
-        yield from map(_row, _spread_values(stream, path)) if spread else _lines(stream)
+        yield from _spread_values(stream, path) if spread else _lines(stream)
 
 
-def _row(value: Any) -> Row | str:
-    return value if isinstance(value, dict) else f"Expected an object with named fields, but found {value!r:.40}."
+def _problem(value: Any) -> str:
+    if isinstance(value, Failure):
+        return value.failure
+    return f"Expected an object with named fields, but found {value!r:.40}."
 
 
-def _lines(stream: TextIO) -> Iterator[Row | str]:
+def _lines(stream: TextIO) -> Iterator[Any]:
     from pydantic_core import from_json
 
     for number, line in enumerate(stream, 1):
@@ -39,10 +47,11 @@ def _lines(stream: TextIO) -> Iterator[Row | str]:
                 continue
             try:
                 value = _DECODER.decode(line)
-            except (ValueError, RecursionError) as error:
-                yield f"Line {number} is not valid JSON: {getattr(error, 'msg', error)}."
-                continue
-        yield value if isinstance(value, dict) else _row(value)
+            except RecursionError:
+                value = Failure(str(number), f"Line {number} {_TOO_DEEP}")
+            except ValueError as error:
+                value = Failure(str(number), f"Line {number} is not valid JSON: {getattr(error, 'msg', error)}.")
+        yield value
 
 
 def _spread_values(stream: TextIO, path: Path) -> Iterator[Any]:
@@ -56,7 +65,9 @@ def _spread_values(stream: TextIO, path: Path) -> Iterator[Any]:
             continue
         try:
             value, at = _DECODER.raw_decode(text, at)
-        except (ValueError, RecursionError) as error:
+        except RecursionError:
+            raise InputError(f"{path} {_TOO_DEEP}") from None
+        except ValueError as error:
             # Doubling what is held keeps the time linear, however long one value is.
             if more := stream.read(max(_CHUNK, len(text) - at)):
                 text, at, line = text[at:] + more, 0, line + text.count("\n", 0, at)
