@@ -26,6 +26,7 @@ CASES = {
         "No, it didn't.",
         "Get your facts straight",
         "I doubt it",
+        "Lies!",
         "It was 12, not 40",
         "12 homes actually",
         "f\u200bake news",
@@ -36,6 +37,7 @@ CASES = {
     ],
     Stance.QUERY: [
         "Source?",
+        "@desk really??",
         "is this true",
         "Can anyone confirm?",
         "Agreed, but what's your source",
@@ -55,6 +57,7 @@ CASES = {
         "What is wrong with people?",
         "Who builds a dam like that?",
         "Where did they go?",
+        "Really? Nobody cares about a dam",
         "40 homes, how awful",
         "Back in my town we once lost 12 homes to a storm",
         "@hoax look https://example.org/fake-news?source",
@@ -85,6 +88,7 @@ def test_a_few_words_in_common_are_not_a_quotation():
 def test_an_echo_of_a_debunking_post_does_not_deny_it():
     debunking = "The story about the dam is a hoax"
     assert last("Yes, total hoax", post=debunking) is Stance.COMMENT
+    assert last("Lies!", post="The council lied about the dam") is Stance.COMMENT
     assert last("You're wrong, I saw the water", post=debunking) is Stance.DENY
 
 

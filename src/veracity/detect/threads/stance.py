@@ -106,7 +106,8 @@ class _Message:
         self._counted = {noun for figure, noun in pairwise(tokens) if figure in self._figures} - STOP_WORDS - _BREAKS
         # Under a text that itself calls something false, a reply that does so may well agree.
         kinds = {cue.kind for cue in _cues(tokens)}
-        self._echoes = {"fake", "deny"} if "deny" in kinds else kinds & {"fake"}
+        accuses = kinds & {"fake", "deny"} or self._words & _modifiers("accusation")
+        self._echoes = (kinds & {"deny"}) | {"fake"} if accuses else set()
 
     def unquoted(self, tokens: list[str]) -> list[str]:
         """The tokens, with a break for each one that is quoted from this text. The same list if none is."""
@@ -146,7 +147,7 @@ def _runs(words: list[str], length: int) -> Iterator[tuple[str, ...]]:
 
 def _tokens(text: str) -> list[str]:
     """Words and the marks of stance.toml, without links and mentions."""
-    return ["¶", ".", *_split(_NOT_WORDS.sub(" ", text)), "."]
+    return ["¶", ".", *_split(_NOT_WORDS.sub(" ", text)), ".", "¶"]
 
 
 def _split(text: str) -> list[str]:
