@@ -2,23 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Self
+from functools import partial
 
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
 from veracity.detect.classic.cleaning import texts_of
-from veracity.detect.classic.storage import load_facts, load_weights, save_network
+from veracity.detect.classic.sparse import OnTerms, SparseLinear, entries, entry_pulls
 from veracity.detect.classic.terms import Tfidf
 from veracity.detect.classic.training import Clock, Recipe, chances, seeded, train
-from veracity.detect.protocol import Detector, Explained, Lesson
-from veracity.detect.settings import Settings
+from veracity.detect.protocol import Explained, Lesson
 from veracity.measure.scores import Floats
 from veracity.models.hardware import device
 from veracity.records.posts import Post
-from veracity.records.rows import Row
 from veracity.text.tokens import Tokens
 
 _MOST_TERMS = 50_000
@@ -33,23 +30,20 @@ class _Network(nn.Module):
     def __init__(self, terms: int, classes: int) -> None:
         super().__init__()
         self.dropout = nn.Dropout(0.5)  # of terms, or a rare class is learned by heart
-        self.first = nn.EmbeddingBag(terms, _WIDTH, mode="sum", include_last_offset=True)  # a sparse linear layer
-        nn.init.normal_(self.first.weight, std=0.01)
+        self.first = SparseLinear(terms, _WIDTH)
         self.rest = nn.Sequential(
             nn.ReLU(), nn.Dropout(0.5), nn.Linear(_WIDTH, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, classes)
         )
         self.to(device()).eval()
 
     def forward(self, matrix: csr_array, values: Tensor | None = None) -> Tensor:
-        columns, bounds = (torch.tensor(part, device=device()).long() for part in (matrix.indices, matrix.indptr))
-        values = self.dropout(_values(matrix) if values is None else values)
-        scores: Tensor = self.rest(self.first(columns, bounds, values))
+        values = self.dropout(entries(matrix) if values is None else values)
+        scores: Tensor = self.rest(self.first(matrix, values))
         return scores
 
 
-class Dense(Detector):
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+class Dense(OnTerms[_Network]):
+    _build = _Network
 
     def fit(self, lesson: Lesson) -> None:
         clock = Clock.share(self)
@@ -68,7 +62,7 @@ class Dense(Detector):
                 clock,
                 self.settings.epochs,
             )
-        self._facts: Row = {"terms": self._tfidf.width - 1, "classes": lesson.classes} | report
+        self._facts = {"terms": self._tfidf.width - 1, "classes": lesson.classes} | report
 
     def probabilities(self, posts: Sequence[Post]) -> Floats:
         with torch.no_grad():
@@ -78,29 +72,5 @@ class Dense(Detector):
         """Gradient times input."""
         texts, tokens = texts_of(posts, self.settings.clean), Tokens(texts_of(posts))
         matrix = self._tfidf.matrix(texts)
-        values = _values(matrix).requires_grad_()
-        with torch.enable_grad():
-            scores = self._network(matrix, values)
-            slopes = [torch.autograd.grad(total, values, retain_graph=True)[0] for total in scores.sum(0)]
-        pulls = matrix.data[:, None] * torch.stack(slopes, 1).cpu().numpy()
-        return Explained(chances(scores), tokens, self._tfidf.token_pulls(tokens, texts, pulls))
-
-    def describe(self) -> Row:
-        return self._facts
-
-    def save(self, folder: Path) -> None:
-        self._tfidf.save(folder)
-        save_network(folder, self._network, self._facts)
-
-    @classmethod
-    def load(cls, folder: Path, settings: Settings) -> Self:
-        detector = cls(settings)
-        detector._tfidf, detector._facts = Tfidf.load(folder), load_facts(folder)
-        with seeded(settings.seed):
-            detector._network = _Network(detector._tfidf.width, detector._facts["classes"])
-        load_weights(folder, detector._network)
-        return detector
-
-
-def _values(matrix: csr_array) -> Tensor:
-    return torch.tensor(matrix.data, dtype=torch.float32, device=device())
+        probabilities, pulls = entry_pulls(matrix, partial(self._network, matrix))
+        return Explained(probabilities, tokens, self._tfidf.token_pulls(tokens, texts, pulls))
