@@ -23,6 +23,7 @@ METHODS = {
     "logistic": Method("classic.logistic.Logistic", ("clean",)),
     "dense": Method("classic.dense.Dense", ("clean", "epochs", "budget")),
     "rnn": Method("classic.rnn.Rnn", ("clean", "epochs", "budget")),
+    "bigcn": Method("classic.bigcn.BiGcn", ("clean", "epochs", "budget")),
     "finetune": Method("classic.finetune.Finetuned", ("encoder", "epochs", "budget")),
     "frozen": Method("classic.finetune.Frozen", ("encoder", "epochs", "budget")),
     "majority": Method("floors.Majority"),

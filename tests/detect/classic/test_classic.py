@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from veracity.detect.classic import rnn
+from veracity.detect.classic.bigcn import BiGcn
 from veracity.detect.classic.dense import Dense
 from veracity.detect.classic.finetune import Finetuned, Frozen
 from veracity.detect.classic.logistic import Logistic
@@ -19,7 +20,7 @@ def posts(*texts):
     return [Post(str(number), text) for number, text in enumerate(texts)]
 
 
-@pytest.fixture(params=[Logistic, Dense, Rnn, Finetuned, Frozen])
+@pytest.fixture(params=[Logistic, Dense, BiGcn, Rnn, Finetuned, Frozen])
 def make(request, make_encoder):
     encoder = make_encoder() if request.param in (Finetuned, Frozen) else None
     return lambda **settings: request.param(Settings(encoder=encoder, **settings))

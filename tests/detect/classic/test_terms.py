@@ -16,3 +16,8 @@ def test_weights_are_those_of_the_usual_tfidf():
 def test_a_full_vocabulary_keeps_the_commonest_terms():
     matrix = Tfidf.learn(TEXTS, 2).matrix(["dam", "burst", "calm"])
     assert np.diff(matrix.indptr).tolist() == [1, 1, 0]
+
+
+def test_without_pairs_only_words_are_terms():
+    tfidf = Tfidf.learn(TEXTS, 100, pairs=False)
+    assert (tfidf.width - 1, tfidf.matrix(["dam burst"]).nnz) == (4, 2)

@@ -40,8 +40,9 @@ class _Terms(NamedTuple):
     lasts: Places
 
     @classmethod
-    def of(cls, tokens: Tokens) -> "_Terms":
+    def of(cls, tokens: Tokens, paired: bool = True) -> "_Terms":
         singles, pairs = np.arange(len(tokens)), np.flatnonzero(tokens.owners[:-1] == tokens.owners[1:])
+        pairs = pairs if paired else pairs[:0]
         hashes = np.concatenate([tokens.hashes, mix(mix(tokens.hashes[pairs]) + tokens.hashes[pairs + 1])])
         return cls(hashes, np.concatenate([singles, pairs]), np.concatenate([singles, pairs + 1]))
 
@@ -55,10 +56,10 @@ class Tfidf:
         self.width = len(rarity)
 
     @classmethod
-    def learn(cls, texts: Sequence[str], most: int) -> Self:
+    def learn(cls, texts: Sequence[str], most: int, pairs: bool = True) -> Self:
         once_a_text = []
         for tokens in in_blocks(texts):
-            terms = _Terms.of(tokens)
+            terms = _Terms.of(tokens, pairs)
             tagged = terms.hashes + tokens.owners[terms.firsts].astype(np.uint64)
             once_a_text.append(terms.hashes[np.unique(tagged, return_index=True)[1]])
         vocabulary, counts = commonest(np.concatenate(once_a_text), most)
