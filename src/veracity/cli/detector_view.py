@@ -8,6 +8,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
+from veracity.cli import tree_view
 from veracity.cli.rendering import page, plain
 from veracity.detect.card import LIMIT, sections
 from veracity.detect.model import Model
@@ -41,7 +42,7 @@ def finding_printer() -> Callable[[Finding | Failure], None]:
 
 
 def queue_html(rows: Iterable[Row]) -> Iterator[str]:
-    return page("queue.html", rows=rows, limit=LIMIT)
+    return page("queue.html", rows=rows, limit=LIMIT, trees=tree_view)
 
 
 def _lines(found: Finding | Failure) -> Iterator[Text]:
@@ -51,6 +52,8 @@ def _lines(found: Finding | Failure) -> Iterator[Text]:
     yield plain(shorten(found.text, _LONGEST), "bold")
     facts = [f"{found.confidence:.0%} confidence" if found.risk is None else f"{found.risk:.0%} risk"]
     facts += ["unsure"] * found.unsure
+    if getattr(found, "replies", None) is not None:
+        facts.append(tree_view.replies_considered(found.replies))
     if found.campaign_size and found.campaign_size > 1:
         facts.append(f"one of {found.campaign_size:,} like {found.campaign}")
     label = plain(f"{'⚑' if found.flagged else '·'} {found.label}", "bold red" if found.flagged else "bold")
@@ -59,3 +62,8 @@ def _lines(found: Finding | Failure) -> Iterator[Text]:
     for reason in found.reasons:
         if reason.kind == "example":
             yield plain(f"  {reason.weight:.0%} like one labelled {reason.label}: {reason.text}", "dim")
+        elif reason.kind == "spread":
+            yield plain(f"  {reason.text}") + plain(f"  {reason.weight:+.2f} toward {reason.label}", "dim")
+        elif reason.kind == "reply":
+            said = plain(shorten(reason.text, _LONGEST))
+            yield Text.assemble((f"  ↳ {tree_view.LOOKS[reason.label].verb}: ", "yellow"), said)

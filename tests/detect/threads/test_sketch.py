@@ -7,9 +7,22 @@ from hypothesis import strategies as st
 
 from veracity.detect.threads import sketch as sketching
 from veracity.detect.threads.sketch import MOST_NODES, sketch
+from veracity.detect.threads.stance import Judged, Stance
 from veracity.records.posts import Post, Reply
 
-DENIAL, QUESTION, COMMENT = "This is fake, it never happened.", "Is this true? Source?", "Lovely weather today"
+DENIAL, QUESTION, COMMENT = "deny", "query", "comment"
+
+
+@pytest.fixture(autouse=True, scope="module")
+def stated_stances():
+    """A reply's first word is its stance, wherever it stands."""
+
+    def stances(post):
+        return [Judged(Stance(reply.text.partition(" ")[0] or "share"), 1) for reply in post.replies]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sketching, "stances", stances)
+        yield
 
 
 def thread(*replies):
@@ -36,10 +49,10 @@ def test_a_denial_at_the_end_of_a_long_chain_is_drawn_with_the_reply_it_answers(
 
 
 def test_doubts_come_before_a_crowd_and_the_row_stays_small():
-    found = sketch(thread(*[(-1, COMMENT * 30)] * 300, *[(-1, "")] * 5000, *[(-1, QUESTION)] * 100))
+    found = sketch(thread(*[(-1, COMMENT + " on and on" * 90)] * 300, *[(-1, "")] * 5000, *[(-1, QUESTION)] * 100))
     assert Counter(node.get("stance") for node in found["nodes"]) == {"query": 100, "comment": 49, None: 1}
     assert (len(found["nodes"]), found["folded"]) == (MOST_NODES, 5251)
-    assert len(json.dumps(found)) < 40_000
+    assert len(json.dumps(found)) < 30_000
 
 
 @given(st.lists(st.tuples(st.integers(0, 60), st.sampled_from([DENIAL, COMMENT, COMMENT, ""])), max_size=60))
