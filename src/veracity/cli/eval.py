@@ -11,11 +11,21 @@ from veracity.cli.common import column_option, named_columns
 from veracity.records.errors import InputError
 from veracity.records.rows import to_row
 
+_SCORES, _CURVE, _TIME = "predictions", "--learning-curve", "--over-time"
+_ONLY_FOR = {
+    (_SCORES,): ("by", "against", "group", "alias", "column", "confidence_column"),
+    (_SCORES, _CURVE): ("gold",),
+    (_CURVE,): ("method", "encoder", "epochs", "sizes", "repeats"),
+    (_CURVE, _TIME): ("labels", "parent_column"),
+    (_TIME,): ("over_time", "model", "within", "first"),
+}
+
 
 def evaluate(
+    context: typer.Context,
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="The output of a command; with --learning-curve, labelled posts."),
+        typer.Argument(metavar="FILE...", help="The output of a command; for a curve, labelled posts or threads."),
     ],
     gold: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="A table with the right labels. Repeat it for several.")
@@ -36,6 +46,13 @@ def evaluate(
     epochs: Annotated[int | None, typer.Option(metavar="N", help="The curve's most epochs, as in train.")] = None,
     sizes: Annotated[str | None, typer.Option(metavar="N,N", help="The curve's numbers of training posts.")] = None,
     repeats: Annotated[int | None, typer.Option(metavar="N", help="Models for each size, on other subsets.")] = None,
+    over_time: Annotated[
+        bool, typer.Option("--over-time", help="Score a model on what was known of labelled threads at each moment.")
+    ] = False,
+    model: Annotated[Path | None, typer.Option(metavar="DIR", help="The model to score over time.")] = None,
+    within: Annotated[str | None, typer.Option(metavar="TIME,TIME", help="Its moments, as in 0,5m,1h.")] = None,
+    first: Annotated[str | None, typer.Option(metavar="N,N", help="Its moments, as numbers of replies.")] = None,
+    labels: Annotated[Path | None, typer.Option(metavar="FILE", help="A curve's labels by id, as in train.")] = None,
     resamples: Annotated[int, typer.Option(metavar="N", help="Draws for the intervals and p-values.")] = 1000,
     seed: Annotated[int, typer.Option(metavar="N", help="Seeds the draws, subsets and training.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Give the report as JSON.")] = False,
@@ -54,19 +71,19 @@ def evaluate(
     ] = None,
     id_column: Annotated[str | None, column_option("the gold row's id")] = None,
     text_column: Annotated[str | None, column_option("a labelled post's text")] = None,
+    parent_column: Annotated[str | None, column_option("the id that a row replies to")] = None,
     confidence_column: Annotated[str | None, column_option("the prediction's confidence")] = None,
 ) -> None:
-    """Score predictions against gold labels, or see how much more labels would help."""
-    from veracity.cli.eval_view import show_point, show_report
+    """Score predictions against gold labels, or see how scores grow with more labels or with time."""
+    from veracity.cli.eval_view import show_moment, show_point, show_report
     from veracity.studies import evaluation, reports, tables
 
+    _check_options(_CURVE if learning_curve else _TIME if over_time else _SCORES, context.params)
     for path in out or ():
-        reports.check_report_path(path, [*files, *(gold or ()), *filter(None, [against])])
+        reports.check_report_path(path, [*files, *(gold or ()), *filter(None, [against, labels])])
+    columns = named_columns(text=text_column, label=gold_column, id=id_column, parent=parent_column)
     report: tables.Report
     if learning_curve:
-        _refuse(
-            "with", by=by, against=against, group=group, alias=alias, column=column, confidence_column=confidence_column
-        )
         from veracity.studies import learning
 
         report = learning.learning_curve(
@@ -75,15 +92,31 @@ def evaluate(
             method=method or "auto",
             encoder=encoder,
             epochs=epochs,
-            sizes=None if sizes is None else _sizes(sizes),
+            sizes=None if sizes is None else _numbers("--sizes", sizes),
             repeats=1 if repeats is None else repeats,
-            columns=named_columns(text=text_column, label=gold_column, id=id_column),
+            labels=labels,
+            columns=columns,
             resamples=resamples,
             seed=seed,
             on_point=show_point,
         )
+    elif over_time:
+        from veracity.studies import early
+
+        if model is None:
+            raise InputError("--over-time needs --model, a folder that `train` saved.")
+        report = early.early_warning(
+            files,
+            model,
+            within=None if within is None else [time for time in re.split("[,;]", within) if time.strip()],
+            first=None if first is None else _numbers("--first", first),
+            labels=labels,
+            columns=columns,
+            resamples=resamples,
+            seed=seed,
+            on_moment=show_moment,
+        )
     else:
-        _refuse("without", method=method, encoder=encoder, epochs=epochs, sizes=sizes, repeats=repeats)
         if len(files) > 1 or not gold:
             raise InputError("Give one file of predictions, and --gold before each file with the right labels.")
         report = evaluation.evaluate(
@@ -109,17 +142,19 @@ def evaluate(
         reports.save_report(report, path)
 
 
-def _refuse(when: str, **options: object) -> None:
-    for name, value in options.items():
-        if value is not None:
-            raise InputError(f"--{name.replace('_', '-')} has no meaning {when} --learning-curve.")
+def _check_options(mode: str, given: dict[str, object]) -> None:
+    for modes, names in _ONLY_FOR.items():
+        for name in names:
+            if mode not in modes and given[name] is not False and given[name] not in (None, ()):
+                when = f"without {' or '.join(modes)}" if mode == _SCORES else f"with {mode}"
+                raise InputError(f"--{name.replace('_', '-')} has no meaning {when}.")
 
 
-def _sizes(written: str) -> list[int]:
-    sizes = re.findall(r"[^\s,;]+", written)
-    if not all(re.fullmatch(r"[1-9][0-9]{0,11}", size) for size in sizes):
-        raise InputError(f"--sizes takes whole numbers with no thousands mark, as in 100,300,1000, not {written!r}.")
-    return [int(size) for size in sizes]
+def _numbers(option: str, written: str) -> list[int]:
+    numbers = re.findall(r"[^\s,;]+", written)
+    if not all(re.fullmatch(r"0|[1-9][0-9]{0,11}", number) for number in numbers):
+        raise InputError(f"{option} takes whole numbers with no thousands mark, as in 10,100,1000, not {written!r}.")
+    return [int(number) for number in numbers]
 
 
 def _pair(alias: str) -> tuple[str, str]:

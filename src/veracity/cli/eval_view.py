@@ -1,4 +1,4 @@
-"""An evaluation or a learning curve, laid out for a terminal."""
+"""The reports of `eval`, laid out for a terminal."""
 
 import sys
 
@@ -8,6 +8,7 @@ from rich.table import Table
 
 from veracity.cli.common import printable
 from veracity.studies import tables
+from veracity.studies.moments import Moment
 from veracity.studies.trend import LearningCurve, Point
 
 
@@ -25,8 +26,15 @@ def show_report(report: tables.Report) -> None:
 
 
 def show_point(point: Point) -> None:
-    scores = f"macro-F1 {tables.percent(point.macro_f1)}, accuracy {tables.percent(point.accuracy)}"
-    print(f"{point.size:,} posts: {scores}, {point.seconds:,.1f} s", file=sys.stderr)
+    print(f"{point.size:,} posts: {_scores(point)}, {point.seconds:,.1f} s", file=sys.stderr)
+
+
+def show_moment(moment: Moment) -> None:
+    print(f"{'First ' * (moment.first is not None)}{moment.name}: {_scores(moment)}", file=sys.stderr)
+
+
+def _scores(point: Point | Moment) -> str:
+    return f"macro-F1 {tables.percent(point.macro_f1)}, accuracy {tables.percent(point.accuracy)}"
 
 
 def _laid_out(source: tables.Table) -> Table:

@@ -1,15 +1,15 @@
 """How a method's scores grow with the number of labelled posts that it learns from."""
 
+import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import count, takewhile
 
 import numpy as np
 
 from veracity.detect.settings import Settings
 from veracity.detect.training import FEWEST_POSTS, label_counts, learn, usable
-from veracity.formats.labels import merge_spellings
 from veracity.formats.posts import PostSource, read_labelled
 from veracity.measure.copies import near_copies
 from veracity.measure.folds import random_folds
@@ -17,21 +17,14 @@ from veracity.measure.resampling import Estimate
 from veracity.measure.scores import Codes
 from veracity.records.errors import InputError
 from veracity.records.posts import LabelledPosts
-from veracity.studies.intervals import Sample, check_draws
-from veracity.studies.notes import listed, note
+from veracity.studies.exam import Exam
+from veracity.studies.intervals import check_draws
+from veracity.studies.notes import left_out
 from veracity.studies.trend import LearningCurve, Point, advice
 
 REPEATS = range(1, 101)
 
 _FEWEST_OF_A_LABEL = 2  # in any subset
-
-
-@dataclass(frozen=True, slots=True)
-class _Split:
-    train: LabelledPosts
-    test: LabelledPosts
-    families: Codes  # of the test posts
-    copied: int  # test posts with a near-copy in `train`
 
 
 def learning_curve(
@@ -43,6 +36,7 @@ def learning_curve(
     epochs: int | None = None,
     sizes: Iterable[int] | None = None,
     repeats: int = 1,
+    labels: str | os.PathLike[str] | None = None,
     columns: Mapping[str, str] = {},
     resamples: int = 1000,
     seed: int = 0,
@@ -51,34 +45,28 @@ def learning_curve(
     """Trains on nested subsets of `labelled`, and scores each model on `gold`, or else on a held-out fifth.
 
     Each repeat draws other subsets and trains with another seed. `on_point` is given each size as it is finished.
+    `labels` is a file with the labels of `labelled`, by id.
     """
     check_draws(resamples, seed)
     if repeats not in REPEATS:
         raise InputError(f"Give --repeats from {REPEATS[0]} to {REPEATS[-1]}.")
     settings = Settings(method, encoder, epochs=epochs, seed=seed)
     settings.check()
-    data = usable(read_labelled(labelled, columns))
+    data = usable(read_labelled(labelled, columns, labels=labels))
     label_counts(data)  # refuses what no size could learn from
-    split = _held_out(data, seed) if gold is None else _given(data, usable(read_labelled(gold, columns)))
-    train, test = split.train, split.test
-    if set(train.labels).isdisjoint(test.labels):
-        raise InputError(
-            f"The training posts are labelled {listed(sorted(set(train.labels)))}, "
-            f"but the test posts {listed(sorted(set(test.labels)))}. Use the same labels in both."
-        )
-    codes = {name: code for code, name in enumerate(sorted({*train.labels, *test.labels}))}
-    taught = _coded(train.labels, codes)
+    train, test = _held_out(data, seed) if gold is None else (data, usable(read_labelled(gold, columns)))
+    exam = Exam([post.text for post in train.posts], train.labels, test, resamples, seed)
+    taught, sample = exam.coded(train.labels), exam.sample
     asked = sorted(set(_usual_sizes(taught) if sizes is None else sizes))
     if not asked or asked[0] < _fewest(taught):
         raise InputError(f"Give --sizes of at least {_fewest(taught)}, so that every label has posts to learn from.")
     orders = [stratified_order(taught, seed + repeat) for repeat in range(repeats)]
-    sample = Sample(_coded(test.labels, codes), len(codes), split.families, resamples, seed)
 
     points, runs = [], {}
     for size in sorted({min(size, len(taught)) for size in asked}):
         start = time.perf_counter()
         runs[size] = [
-            _predict(train.take(sorted(order[:size].tolist())), test, replace(settings, seed=seed + repeat), codes)
+            _predict(train.take(sorted(order[:size].tolist())), exam, replace(settings, seed=seed + repeat))
             for repeat, order in enumerate(orders)
         ]
         seconds, found = (time.perf_counter() - start) / repeats, sample.metrics(runs[size])
@@ -86,11 +74,11 @@ def learning_curve(
         points.append(Point(size, found["macro_f1"], found["accuracy"], each, seconds))
         on_point(points[-1])
 
-    floor = sample.metrics([np.full(len(test.posts), np.bincount(taught).argmax())])
+    floor = exam.floor(train.labels)
     largest = points[-1].size
     half = max((size for size in runs if size <= largest / 2), default=points[0].size)
     gain: Estimate | None = sample.metrics(runs[largest], runs[half])["macro_f1"] if half < largest else None
-    notes = list(_notes(split, gold is None))
+    notes = list(_notes(train, exam, gold is None))
     if asked[-1] > largest:
         notes.append(f"There are {largest:,} posts to learn from, so the curve ends there and not at {asked[-1]:,}.")
     return LearningCurve(
@@ -98,7 +86,7 @@ def learning_curve(
         encoder=encoder,
         training_posts=len(taught),
         test_posts=len(test.posts),
-        copied_test_posts=split.copied,
+        copied_test_posts=exam.copied,
         points=points,
         majority_macro_f1=floor["macro_f1"],
         majority_accuracy=floor["accuracy"],
@@ -130,7 +118,7 @@ def _usual_sizes(labels: Codes) -> list[int]:
     return [*(below[1:] if len(below) > 2 and below[0] == 10 else below), len(labels)]
 
 
-def _held_out(data: LabelledPosts, seed: int) -> _Split:
+def _held_out(data: LabelledPosts, seed: int) -> tuple[LabelledPosts, LabelledPosts]:
     families = near_copies([post.text for post in data.posts])
     folds = random_folds(np.unique(data.labels, return_inverse=True)[1], families, seed)
     if not folds:
@@ -138,35 +126,20 @@ def _held_out(data: LabelledPosts, seed: int) -> _Split:
             "There are too few different posts to hold some out. Label more, or name a test file with --gold."
         )
     train, test = folds[-1]  # the first fold is dealt the largest family, and any label that has only one
-    return _Split(data.take(train.tolist()), data.take(test.tolist()), families[test], 0)
+    return data.take(train.tolist()), data.take(test.tolist())
 
 
-def _given(train: LabelledPosts, test: LabelledPosts) -> _Split:
-    seen, tested = np.split(near_copies([post.text for post in train.posts + test.posts]), [len(train.posts)])
-    labels = merge_spellings(train.labels + test.labels)
-    train, test = replace(train, labels=labels[: len(seen)]), replace(test, labels=labels[len(seen) :])
-    return _Split(train, test, tested, int(np.isin(tested, seen).sum()))
-
-
-def _predict(train: LabelledPosts, test: LabelledPosts, settings: Settings, codes: Mapping[str, int]) -> Codes:
+def _predict(train: LabelledPosts, exam: Exam, settings: Settings) -> Codes:
     model = learn(train, settings, measure=False)
-    return np.take(_coded(model.labels, codes), model.decide(model.probabilities(test.posts)))
+    return exam.coded(model.labels)[model.decide(model.probabilities(exam.test.posts))]
 
 
-def _coded(labels: Sequence[str], codes: Mapping[str, int]) -> Codes:
-    return np.array([codes[label] for label in labels], dtype=np.int64)
-
-
-def _notes(split: _Split, held_out: bool) -> Iterator[str]:
-    train, test = split.train, split.test
+def _notes(train: LabelledPosts, exam: Exam, held_out: bool) -> Iterator[str]:
     if held_out:
         yield "The test posts are about a fifth of the labelled ones, with near-copies kept on one side."
     else:
-        flattering = " They make the scores look better than they are." * bool(split.copied)
-        yield f"Test posts with a near-copy among the training posts: {split.copied:,}.{flattering}"
-        yield from (remark for remark in test.notes if remark not in train.notes)
-        yield from note("Test rows with no usable text or no label, left out", [row.id for row in test.skipped])
-    yield from train.notes
-    yield from note("Labelled rows with no usable text or no label, left out", [row.id for row in train.skipped])
-    yield from note("Labels that no training post has, always missed", sorted(set(test.labels) - set(train.labels)))
-    yield from note("Labels that no test post has, not measured", sorted(set(train.labels) - set(test.labels)))
+        flattering = " They make the scores look better than they are." * bool(exam.copied)
+        yield f"Test posts with a near-copy among the training posts: {exam.copied:,}.{flattering}"
+        yield from (remark for remark in exam.test.notes if remark not in train.notes)
+        yield from left_out("Test", exam.test)
+    yield from (*train.notes, *left_out("Labelled", train), *exam.label_notes())

@@ -19,8 +19,9 @@ from veracity.measure.curves import Bin
 from veracity.measure.resampling import Estimate
 from veracity.measure.scores import BINS, confidence_bins
 from veracity.studies.evaluation import Evaluation
+from veracity.studies.moments import EarlyWarning, Moment
 from veracity.studies.tables import Report, legible
-from veracity.studies.trend import LearningCurve
+from veracity.studies.trend import LearningCurve, Point
 
 Plot = Callable[[Axes], None]
 
@@ -48,6 +49,8 @@ def plots(report: Report) -> list[Plot]:
     """Empty for predictions that have neither probabilities nor a confidence."""
     if isinstance(report, LearningCurve):
         return [partial(_learning, report)]
+    if isinstance(report, EarlyWarning):
+        return [partial(_moments, report, title, moments) for title, moments in report.series().items()]
     names, most = list(report.curves), len(_COLOURS)
     found: list[Plot] = [partial(_precision_recall, report, names[at : at + most]) for at in range(0, len(names), most)]
     for of, bins, error in (
@@ -101,17 +104,30 @@ def _reliability(of: str, bins: Sequence[Bin], error: Estimate, axes: Axes) -> N
 
 
 def _learning(report: LearningCurve, axes: Axes) -> None:
-    sizes, keys = [point.size for point in report.points], []
+    axes.set(title=f"Learning curve: {report.method}", xlabel="Training posts", xscale="log")
+    _over_floor(report, report.points, {point.size: f"{point.size:,}" for point in report.points}, axes)
+
+
+def _moments(report: EarlyWarning, title: str, moments: Sequence[Moment], axes: Axes) -> None:
+    """Evenly spaced, since neither 0 nor the whole thread has a place on a log scale."""
+    axes.set(title="Early warning", xlabel=f"{title} (not to scale)")
+    _over_floor(report, moments, dict(enumerate([*(moment.name for moment in moments[:-1]), "all"])), axes)
+
+
+def _over_floor(
+    report: LearningCurve | EarlyWarning, points: Sequence[Point | Moment], ticks: dict[int, str], axes: Axes
+) -> None:
+    places, keys = list(ticks), []
     for name, estimates, floor, colour, style in (
-        ("macro-F1", [point.macro_f1 for point in report.points], report.majority_macro_f1, _COLOURS[0], "o-"),
-        ("accuracy", [point.accuracy for point in report.points], report.majority_accuracy, _COLOURS[1], ".--"),
+        ("macro-F1", [point.macro_f1 for point in points], report.majority_macro_f1, _COLOURS[0], "o-"),
+        ("accuracy", [point.accuracy for point in points], report.majority_accuracy, _COLOURS[1], ".--"),
     ):
         value, low, high = np.array([(of.value, of.low, of.high) for of in estimates], dtype=np.float64).T
-        keys += axes.plot(sizes, value, style, color=colour, label=f"{name}, with its 95% interval")
-        axes.fill_between(sizes, low, high, color=colour, alpha=0.15, linewidth=0)
+        keys += axes.plot(places, value, style, color=colour, label=f"{name}, with its 95% interval")
+        axes.fill_between(places, low, high, color=colour, alpha=0.15, linewidth=0)
         keys.append(axes.axhline(floor.value, color=colour, linestyle=":", label=f"{name} of the majority floor"))
-    axes.set(title=f"Learning curve: {report.method}", xlabel="Training posts", ylabel="Score", xscale="log")
-    axes.set_xticks(sizes, [f"{size:,}" for size in sizes], rotation=45, rotation_mode="xtick")
+    axes.set_ylabel("Score")
+    axes.set_xticks(places, list(ticks.values()), rotation=45, rotation_mode="xtick")
     axes.minorticks_off()
     _finish(axes, keys)
 

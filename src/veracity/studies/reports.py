@@ -1,4 +1,4 @@
-"""Saving an evaluation or a learning curve, as a page or as plots."""
+"""Saving a report, as a page or as plots."""
 
 import os
 from collections.abc import Iterable
@@ -8,10 +8,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from veracity.formats.output import check_path
 from veracity.records.errors import InputError
+from veracity.studies.moments import EarlyWarning
 from veracity.studies.tables import Report, introduction, legible, tables
 from veracity.studies.trend import LearningCurve
 
 ENDINGS = (".html", ".png", ".svg", ".pdf")
+
+_TITLES = {LearningCurve: "Learning curve", EarlyWarning: "Early warning"}
 
 
 def check_report_path(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -44,7 +47,7 @@ def _page(report: Report, drawn: Iterable[str]) -> bytes:
     )
     environment.filters["legible"] = legible
     page = environment.get_template("report.html").render(
-        title="Learning curve" if isinstance(report, LearningCurve) else "Evaluation",
+        title=_TITLES.get(type(report), "Evaluation"),
         advice=report.advice if isinstance(report, LearningCurve) else None,
         introduction=introduction(report),
         notes=report.notes,

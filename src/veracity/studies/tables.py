@@ -1,15 +1,16 @@
 """A report as sentences and tables of text, the same for a terminal and a page."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from veracity.measure.resampling import Estimate
 from veracity.studies.evaluation import ClassScores, Evaluation
 from veracity.studies.intervals import Difference
-from veracity.studies.trend import LearningCurve
+from veracity.studies.moments import EarlyWarning, Moment
+from veracity.studies.trend import LearningCurve, Point
 
-Report = Evaluation | LearningCurve
+Report = Evaluation | LearningCurve | EarlyWarning
 
 CONFUSION_CORNER = "Gold ↓ Predicted →"
 
@@ -32,12 +33,17 @@ def introduction(report: Report) -> str:
     units = "Scores are in percent, with 95% intervals in brackets."
     if isinstance(report, Evaluation):
         return f"Rows: {report.rows:,}. {units}"
+    if isinstance(report, EarlyWarning):
+        untimed = f"{report.untimed:.1%}{', counted only in the whole thread' * bool(report.untimed)}"
+        return f"Model: {report.model}. Threads: {report.threads:,}. Replies with no time: {untimed}. {units}"
     method = f"{report.method} ({report.encoder})" if report.encoder else report.method
     repeats = len(report.points[0].repeats)
     return f"Method: {method}. Models for each size: {repeats}. Test posts: {report.test_posts:,}. {units}"
 
 
 def tables(report: Report) -> list[Table]:
+    if isinstance(report, EarlyWarning):
+        return [_moments(report, title, moments) for title, moments in report.series().items()]
     return list(_evaluation(report)) if isinstance(report, Evaluation) else [_learning(report)]
 
 
@@ -51,13 +57,28 @@ def legible(text: str) -> str:
 
 
 def _learning(report: LearningCurve) -> Table:
-    spread = ["Macro-F1 range"] * (len(report.points[0].repeats) > 1)
-    rows = [["Majority floor", percent(report.majority_macro_f1), percent(report.majority_accuracy), ""]]
-    rows[0] += [""] * len(spread)
-    for point in report.points:
-        rows.append([f"{point.size:,}", percent(point.macro_f1), percent(point.accuracy), f"{point.seconds:,.1f}"])
-        rows[-1] += [f"{100 * min(point.repeats):.1f} to {100 * max(point.repeats):.1f}"] * len(spread)
-    return Table(["Training posts", "Macro-F1", "Accuracy", "Seconds", *spread], rows)
+    points = report.points
+    more = {"Seconds": [f"{point.seconds:,.1f}" for point in points]}
+    if len(points[0].repeats) > 1:
+        more["Macro-F1 range"] = [f"{100 * min(of.repeats):.1f} to {100 * max(of.repeats):.1f}" for of in points]
+    return _over_floor(report, "Training posts", [(f"{point.size:,}", point) for point in points], more)
+
+
+def _moments(report: EarlyWarning, title: str, moments: list[Moment]) -> Table:
+    known = {"Mean replies known": [f"{moment.replies:,.1f}" for moment in moments]}
+    return _over_floor(report, title, [(moment.name, moment) for moment in moments], known)
+
+
+def _over_floor(
+    report: LearningCurve | EarlyWarning,
+    title: str,
+    points: Sequence[tuple[str, Point | Moment]],
+    more: dict[str, list[str]],
+) -> Table:
+    rows = [["Majority floor", percent(report.majority_macro_f1), percent(report.majority_accuracy), *[""] * len(more)]]
+    for (name, point), *cells in zip(points, *more.values(), strict=True):
+        rows.append([name, percent(point.macro_f1), percent(point.accuracy), *cells])
+    return Table([title, "Macro-F1", "Accuracy", *more], rows)
 
 
 def _evaluation(report: Evaluation) -> Iterator[Table]:
