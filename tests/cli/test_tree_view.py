@@ -10,7 +10,7 @@ from veracity.detect.threads.sketch import sketch
 from veracity.records.posts import Finding, Post, Reason, Reply
 from veracity.records.rows import to_row
 
-HOSTILE = "This is fake </title><script>[red]\x1b[2J"
+HOSTILE = "Not true, a hoax. </title><script>[red]\x1b[2J"
 
 
 def finding():
@@ -22,7 +22,7 @@ def test_a_page_draws_the_tree_and_keeps_replies_as_text():
     replies = (Reply("a", -1, HOSTILE, 300), Reply("b", 0), Reply("c", 0))
     page = "".join(queue_html([to_row(finding()) | {"tree": sketch(Post("p", "Bridge shut", replies=replies))}]))
     denial, crowd = re.findall(r"<g .*?<title>(.*?)</title>", page)
-    assert denial.startswith("Denies, after 5 min: This is fake &lt;/title&gt;&lt;script&gt;")
+    assert denial.startswith("Denies, after 5 min: Not true, a hoax. &lt;/title&gt;&lt;script&gt;")
     assert crowd == "2 more: 2 shares or deleted replies"
     assert all(part in page for part in ["3 replies<", "1 denial<", "2 are folded", "+0.40 toward"])
     assert not re.search("<script|\x1b", page)
@@ -30,14 +30,14 @@ def test_a_page_draws_the_tree_and_keeps_replies_as_text():
 
 def test_a_row_without_a_tree_still_shows_its_reasons():
     page = "".join(queue_html([to_row(finding())]))
-    assert "This is fake" in page
+    assert "Not true" in page
     assert 'class="tree"' not in page
 
 
 def test_the_terminal_shows_replies_and_spread(capsys):
     finding_printer()(finding())
     shown = capsys.readouterr().out
-    assert all(part in shown for part in ["90% risk, 3 replies", "deny it  +0.40 toward rumour", "Denies: This is"])
+    assert all(part in shown for part in ["90% risk, 3 replies", "deny it  +0.40 toward rumour", "Denies: Not true"])
     assert "[red]\ufffd[2J" in shown
 
 
