@@ -185,7 +185,7 @@ def test_rows_that_teach_nothing_are_skipped_with_the_cause(save):
         ("text,label\nOne,\n", {}, "found no labelled post. The row has no label"),
         ("text,label,label\nOne,a,b\n", {}, "two columns named 'label'"),
         ("text,label\nOne,a\n", {"event": "story"}, "no column named 'story'"),
-        ("text,label\nOne,a\n", {"author": "label"}, "not a role"),
+        ("text,label\nOne,a\n", {"colour": "label"}, "not a role"),
         ("text,label,day\nOne,a,01/02/2024\n", {"time": "day"}, "day or the month first"),
     ],
 )

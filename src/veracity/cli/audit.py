@@ -25,6 +25,8 @@ def leaks(
     event_column: Annotated[str | None, column_option("the event")] = None,
     time_column: Annotated[str | None, column_option("the date")] = None,
     split_column: Annotated[str | None, column_option("the split or fold")] = None,
+    parent_column: Annotated[str | None, column_option("the id that a reply answers")] = None,
+    labels: Annotated[Path | None, typer.Option(metavar="FILE", help="A separate table of ids and labels.")] = None,
 ) -> None:
     """Find repeats, and columns that give the label away."""
     from veracity.cli.audit_view import show_leaks
@@ -32,7 +34,7 @@ def leaks(
     from veracity.studies.audit import audit_leaks
 
     if out:
-        check_output(out, files)
+        check_output(out, [*files, labels] if labels else files)
     report = audit_leaks(
         files,
         text_column=text_column,
@@ -41,6 +43,8 @@ def leaks(
         event_column=event_column,
         time_column=time_column,
         split_column=split_column,
+        parent_column=parent_column,
+        labels=labels,
     )
     if as_json:
         print(json.dumps(report.summary()))

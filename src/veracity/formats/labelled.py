@@ -1,5 +1,6 @@
 """Labelled posts, with their events, times and other columns, from the tables that hold them."""
 
+import copy
 import datetime
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,8 +11,9 @@ from typing import Any
 from veracity.formats.cells import cell_string, is_rounded
 from veracity.formats.class_names import any_classes, usual_classes
 from veracity.formats.columns import first_named, listed, no_column, plain_name
+from veracity.formats.label_file import LabelFile
 from veracity.formats.labels import MISSING, merge_spellings, plain_label
-from veracity.formats.post_table import SURE_LABELS, Entry, PostReader, PostTable
+from veracity.formats.post_table import SURE_LABELS, Entry, PostReader, PostTable, ThreadRow, account_object
 from veracity.formats.times import read_times
 from veracity.records.errors import InputError
 from veracity.records.posts import LabelledPosts, Post
@@ -39,27 +41,39 @@ class _Part:
         return [_text(row.get(column)) for row in self.kept] if column else [""] * len(self.kept)
 
 
-def gather(readers: Iterable[PostReader], chosen: Mapping[str, str], notes: list[str], *, need: bool) -> LabelledPosts:
-    """`need` tells whether a post must have a label."""
+def gather(
+    readers: Iterable[PostReader], chosen: Mapping[str, str], notes: list[str], given: LabelFile | None, *, need: bool
+) -> LabelledPosts:
+    """`given` labels replace any in the tables. `need` tells whether a post must have a label."""
     parts = [_whole(reader, chosen) for reader in readers]
     tables = [part.table for part in parts]
     label_columns = list(dict.fromkeys(part.roles["label"] for part in parts if "label" in part.roles))
-    if not label_columns:
+    if given:
+        notes += [f"The labels come from {given.path}, not from {listed(label_columns)}."] * bool(label_columns)
+        if any(part.table.columns and "id" not in part.roles for part in parts):
+            notes.append(f"Posts with no id column are matched with {given.path} by the number of their row.")
+    elif not label_columns:
         _label_by_name(tables, notes, need=need)
     elif "label" not in chosen and not first_named(label_columns, SURE_LABELS) and _usual_classes(tables):
         notes.append(f"The labels are read from {listed(label_columns)}, not from the names of the files or sheets.")
-    if need:
+    if need and not given:
         parts = _with_labels(parts, notes)
     found = LabelledPosts([], [], [])
     for part in parts:
-        _take(part, found, need=need)
+        _take(part, found, given, need=need)
         notes += part.table.notes
+    if given:
+        notes += given.mismatches(found.skipped)
     if not found.posts:
         where = ", ".join(part.table.name for part in parts[:5])
         causes = Counter(row.failure for row in found.skipped).most_common(1)
         raise InputError(f"{where}: found no {'labelled ' * need}post. {causes[0][0] if causes else ''}".strip())
     roles = {role: column for part in reversed(parts) for role, column in part.roles.items()}
-    events = merge_spellings(["" if cell.lower() in MISSING else cell for cell in _role_cells(parts, "event")])
+    cells = _role_cells(parts, "event")
+    if given:
+        roles |= given.roles
+        cells = given.events if "event" in given.roles else cells
+    events = merge_spellings(["" if cell.lower() in MISSING else cell for cell in cells])
     times = _times(parts, roles["time"], notes, named="time" in chosen) if "time" in roles else None
     unused = {"event"} if not any(events) else set()
     unused |= {"time"} if times is None else set()
@@ -91,7 +105,7 @@ def _whole(reader: PostReader, chosen: Mapping[str, str]) -> _Part:
 def _label_by_name(tables: Sequence[PostTable], notes: list[str], *, need: bool) -> None:
     """Takes each table for one class. Where labels are not needed, only a usual class such as "fake" counts."""
     classes = _usual_classes(tables)
-    if not classes and need and not any(table.label for table in tables):
+    if not classes and need and not any(table.label or table.fragment for table in tables):
         classes = any_classes([table.sheet or _stem(table) for table in tables])
     sources: dict[str, list[str]] = {}
     for table, label in zip(tables, classes or [table.label for table in tables], strict=True):
@@ -121,15 +135,24 @@ def _with_labels(parts: list[_Part], notes: list[str]) -> list[_Part]:
     kept = {id(part) for part in labelled + named}
     for table in (part.table for part in parts if id(part) not in kept):
         if table.path not in paths:
-            remedy = "Name one with --label-column, or give one file for each class, such as fake.csv and real.csv."
+            if table.platform:
+                raise InputError(
+                    f"{table.name} is an export from {table.platform}, with no labels. Give them with --labels FILE: "
+                    "a table with the columns id and label, and a row for each thread."
+                )
+            remedy = (
+                "Name one with --label-column, give a table of ids and labels with --labels, or give one file for "
+                "each class, such as fake.csv and real.csv."
+            )
             raise no_column(table.name, "label column", table.columns, remedy)
         notes.append(f"{table.name} has no label column, and was not read.")
     return [part for part in parts if id(part) in kept]
 
 
-def _take(part: _Part, found: LabelledPosts, *, need: bool) -> None:
+def _take(part: _Part, found: LabelledPosts, given: LabelFile | None, *, need: bool) -> None:
     table, column = part.table, part.roles.get("label", "")
     names = {number: plain_label(name) for number, name in table.label_names.get(column, {}).items()}
+    names = {} if given else names
     unnamed = set()
     file = str(table.path or "")
     for row, post in zip(part.rows, part.reader.posts(_without_rounded_ids(part)), strict=True):
@@ -141,7 +164,9 @@ def _take(part: _Part, found: LabelledPosts, *, need: bool) -> None:
             label = plain_label(fields.get(column)) if column else table.label
             if post.text == part.reader.text and (not column or label == plain_label(column)):
                 raise InputError("The row repeats the header.")
-            if label in MISSING and need:
+            if given:
+                label = given.take(post.id, _thread_name(part, row), need=need)
+            elif label in MISSING and need:
                 raise InputError("The row has no label.")
         except InputError as error:
             found.skipped.append(Failure(post.id, str(error)))
@@ -152,12 +177,19 @@ def _take(part: _Part, found: LabelledPosts, *, need: bool) -> None:
         found.labels.append("" if label in MISSING else names.get(label, label))
         found.files.append(file)
         part.kept.append(fields)
-        if post.replies:
+        if post.replies and not isinstance(row, ThreadRow):
             part.in_posts.add(part.reader.replies)
-        if post.author:
+        if post.author and account_object(fields.get(part.reader.author or "")):
             part.in_posts.add(part.reader.author)
     if unnamed:
         table.notes.append(f"These labels have no name, and stay numbers: {listed(sorted(unnamed))}.")
+
+
+def _thread_name(part: _Part, row: Entry) -> str:
+    """Another id under which a file of labels may know a thread."""
+    if not isinstance(row, ThreadRow):
+        return ""
+    return _text(row.get(part.table.thread_column)) or row.thread.lost or ""
 
 
 def _without_rounded_ids(part: _Part) -> list[Entry]:
@@ -166,7 +198,8 @@ def _without_rounded_ids(part: _Part) -> list[Entry]:
     rounded = [at for at, row in enumerate(part.rows) if isinstance(row, dict) and is_rounded(row.get(column))]
     rows: list[Any] = list(part.rows)
     for at in rounded:
-        rows[at] = rows[at] | {column: None}
+        rows[at] = copy.copy(rows[at])
+        rows[at][column] = None
     if rounded:
         part.table.notes.append(
             f"Ids in {part.table.name} were stored as numbers and have lost their last digits, so those rows go by "

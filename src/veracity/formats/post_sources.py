@@ -14,7 +14,10 @@ from veracity.formats.files import ending, require_file, text_lines, walk
 from veracity.formats.grids import csv_rows, workbook_sheets
 from veracity.formats.post_table import POST_ROLES, Entry, PostTable
 from veracity.formats.published import CLASS_FILE, SUMMARY_COLUMNS, headerless_table, recognised
-from veracity.formats.tables import TABLE_ENDINGS, plain_rows
+from veracity.formats.tables import PEEK, TABLE_ENDINGS, plain_rows
+from veracity.formats.threads.datasets import dataset_files, dataset_of, dataset_table
+from veracity.formats.threads.exports import export_table
+from veracity.formats.threads.platforms import export_of, read_export
 from veracity.records.errors import InputError
 from veracity.records.posts import Post
 from veracity.records.rows import Failure
@@ -29,18 +32,55 @@ _TOP = 50  # lines by which a file with no header is recognised
 
 
 def find_tables(
-    source: PostSource, chosen: Mapping[str, str], note: Callable[[str], object], *, texts: bool
+    source: PostSource,
+    chosen: Mapping[str, str],
+    features: Sequence[str],
+    note: Callable[[str], object],
+    *,
+    texts: bool,
+    without: Path | None = None,
 ) -> list[Opener]:
-    """For each file, a function that opens it. `texts` tells whether strings in an iterable are texts, or paths."""
+    """For each file or data set, a function that opens it. `texts` tells whether strings in an iterable are texts.
+
+    `without` is a file that holds no posts, though it may lie among them.
+    """
     find_columns(chosen.values(), POST_ROLES, chosen)  # refuses an unknown role
     items = _items(source)
     top = list(islice(items, 1))
     if not (top and (isinstance(top[0], os.PathLike) or (isinstance(top[0], str) and not texts))):
-        return [partial(_given, chain(top, items), chosen)]
-    paths = post_files(chain(top, items), note)
+        return [partial(_given, chain(top, items), chosen, features)]
+    sources: dict[Path, list[Path]] = {}  # a file alone, or the folder of a data set and its files
+    for file in post_files(chain(top, items), note):
+        if folder := dataset_of(file):
+            sources.setdefault(folder, []).append(file)
+        elif not (without and file.samefile(without)):
+            sources[file] = []
+    if not (paths := list(sources)):
+        raise InputError(f"{without} is given for the labels, so the posts must be in another file.")
     names = Counter(path.name for path in paths)
     prefixes = [f"{path.name if names[path.name] == 1 else path}:" for path in paths] if len(paths) > 1 else [""]
-    return [partial(_opened, path, prefix, chosen) for path, prefix in zip(paths, prefixes, strict=True)]
+
+    def opened(path: Path, prefix: str) -> list[PostTable]:
+        if sources[path]:
+            return [dataset_table(path, sources[path])]
+        tables = partial(_opened, path, prefix, chosen)
+        if export := read_export(path, alone=len(paths) == 1):
+            return _export_or(tables, export_table(export, str(path), path, prefix), chosen, features)
+        return tables()
+
+    return [partial(opened, path, prefix) for path, prefix in zip(paths, prefixes, strict=True)]
+
+
+def _export_or(
+    tables: Opener, export: PostTable, chosen: Mapping[str, str], features: Sequence[str]
+) -> list[PostTable]:
+    """An export with a message on each line is also a table, and is read as one if the user names its fields."""
+    named = [*chosen.values(), *features]
+    if not all(first_named(export.columns, [name]) for name in named):
+        found = tables()
+        if all(first_named(found[0].columns, [name]) for name in named):
+            return found
+    return [export]
 
 
 def _items(source: Any) -> Iterator[Any]:
@@ -65,7 +105,7 @@ def post_files(paths: Iterable[Any], note: Callable[[str], object]) -> list[Path
             raise InputError(f"Give either paths or rows, but not both: found {given!r:.60} after a path.")
         path = Path(given)
         if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for a text too long to be a name
-            inside = {file: _holds_posts(file) for file in sorted(walk(path))}
+            inside = {file: _holds_posts(file) for file in dataset_files(sorted(walk(path)))}
             if not (found := [file for file in inside if inside[file]]):
                 raise InputError(f"The folder {path} has no file of posts. {_KINDS}")
             if others := [str(file.relative_to(path)) for file in inside if not inside[file]]:
@@ -74,7 +114,7 @@ def post_files(paths: Iterable[Any], note: Callable[[str], object]) -> list[Path
             require_file(path)
             if ending(path) not in POST_ENDINGS:
                 raise InputError(f"{path} is not a kind of file that can be read. {_KINDS}")
-            found = [path]
+            found = dataset_files([path]) or [path]
         for file in found:
             files.setdefault(file.resolve(), file)
     # `folder/*.txt` takes in the list of classes too.
@@ -85,7 +125,16 @@ def _holds_posts(file: Path) -> bool:
     return ending(file) in POST_ENDINGS and file.is_file() and not _ABOUT_THE_DATA.fullmatch(file.name)
 
 
-def _given(items: Iterator[Any], chosen: Mapping[str, str]) -> list[PostTable]:
+def _given(items: Iterator[Any], chosen: Mapping[str, str], features: Sequence[str]) -> list[PostTable]:
+    top = list(islice(items, PEEK))
+    if not export_of(top):
+        return _given_rows(chain(top, items), chosen)
+    rows = [*top, *items]
+    tables, export = partial(_given_rows, iter(rows), chosen), export_of(rows)
+    return _export_or(tables, export_table(export, "The data"), chosen, features) if export else tables()
+
+
+def _given_rows(items: Iterator[Any], chosen: Mapping[str, str]) -> list[PostTable]:
     def entry(number: int, item: Any) -> Entry:
         if isinstance(item, str):
             return Post(str(number), item.strip())

@@ -1,8 +1,8 @@
 """One table of posts: which of its columns play which role, and its rows as posts."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,8 @@ from typing import Any
 from veracity.formats.cells import cell_id, cell_string, cell_text, cell_value
 from veracity.formats.columns import Roles, find_columns, first_named, listed, no_column, plain_name
 from veracity.formats.tables import PEEK
-from veracity.formats.threads.assembly import stand_in
-from veracity.formats.threads.fields import read_author
+from veracity.formats.threads.assembly import Thread, stand_in
+from veracity.formats.threads.fields import AUTHORS, PARENTS, THREADS, read_author
 from veracity.formats.threads.nested import REPLIES, nested_replies
 from veracity.records.errors import InputError
 from veracity.records.posts import Post, Reply
@@ -39,7 +39,20 @@ POST_ROLES: Roles = {
         *("created at", "created utc", "timestamp", "datetime", "posted at", "published at", "date", "created"),
         *("published", "publish date", "time"),
     ),
+    "parent": PARENTS,
+    "thread": THREADS,
+    "author": AUTHORS,
 }
+
+
+class ThreadRow(Row):
+    """The cells of a post whose thread is already put together."""
+
+    __slots__ = ("thread",)
+
+    def __init__(self, cells: Row, thread: Thread) -> None:
+        super().__init__(cells)
+        self.thread = thread
 
 
 @dataclass(slots=True)
@@ -56,6 +69,9 @@ class PostTable:
     label_names: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by label column, then by number
     label: str = ""  # of every row
     fixed: Collection[str] = ()  # roles whose column was made here, from the one that the user chose
+    platform: str = ""  # of an export, which has a ThreadRow for each message
+    thread_column: str = ""  # of a flat table whose rows were joined into threads
+    fragment: bool = False  # it may hold only a part of its threads, so its name need not be a class
 
     def peek(self) -> list[Entry]:
         """The first rows, which stay in `rows`. Their fields become `columns`."""
@@ -86,8 +102,11 @@ class PostTable:
 class PostReader:
     """Finds the columns that make a table's posts, or raises InputError."""
 
-    def __init__(self, table: PostTable, chosen: Mapping[str, str], features: Sequence[str]) -> None:
+    def __init__(
+        self, table: PostTable, chosen: Mapping[str, str], features: Sequence[str], *, threads: bool = True
+    ) -> None:
         self.table = table
+        self._threads = threads
         self.text = self.title = self.id = self.replies = self.author = self._time = None
         self._chosen_time = [chosen["time"]] if "time" in chosen else table.roles["time"]
         self.features: dict[str, str] = {}
@@ -117,7 +136,7 @@ class PostReader:
             self.keep_out(column)
 
     def _find_thread(self, columns: Sequence[str]) -> None:
-        self.replies = self.replies or first_named(columns, REPLIES)
+        self.replies = self.replies or first_named(columns, REPLIES if self._threads else ())
         self.author = self.author or first_named(columns, ("author", "user"))
         self._time = self._time or first_named(columns, self._chosen_time)
 
@@ -128,7 +147,7 @@ class PostReader:
 
     def posts(self, rows: Iterable[Entry]) -> Iterator[Post | Failure]:
         """One item for each row."""
-        text_column, title_column, features = self.text or "text", self.title, self.features.items()
+        features = self.features.items()
         prefix, seen = self.table.prefix, self._first_columns
         for number, row in enumerate(rows, 1):
             if not isinstance(row, dict):
@@ -140,21 +159,28 @@ class PostReader:
                 seen = self._first_columns.union(row)
             name = None
             try:
-                name = (self.id and cell_id(row.get(self.id))) or f"{prefix}{number}"
-                text = cell_text(row.get(text_column)).strip()
-                if title_column and not text.startswith(title := cell_text(row.get(title_column)).strip()):
-                    text = f"{title}\n{text}".strip()
-                author, replies = None, self._replies(name, row) if self.replies else ()
+                name = self.id and cell_id(row.get(self.id))
+                if type(row) is ThreadRow:
+                    source, replies = row.thread.source, row.thread.replies
+                    name, text, author = name or source.id, source.text, source.author
+                else:
+                    name, text, author = name or f"{prefix}{number}", self.text_of(row), None
+                    replies = self._replies(name, row) if self.replies else ()
                 if not (text := text or stand_in(replies)):
                     raise InputError(_NO_TEXT)
-                if self.author and (account := account_object(row.get(self.author))):
-                    author = read_author(account)
-                    row = row | {self.author: author and author.id}
+                if self.author and (described := read_author(account_object(row.get(self.author)))):
+                    author, row = described, row | {self.author: described.id}
                 cells = {feature: cell_string(row.get(column)) for feature, column in features} if features else None
             except InputError as error:
                 yield Failure(name or f"{prefix}{number}", str(error))
             else:
                 yield Post(name, text, cells, author, replies)
+
+    def text_of(self, row: Row) -> str:
+        text = cell_text(row.get(self.text or "text")).strip()
+        if self.title and not text.startswith(title := cell_text(row.get(self.title)).strip()):
+            return f"{title}\n{text}".strip()
+        return text
 
     def _replies(self, name: str, row: Row) -> tuple[Reply, ...]:
         return nested_replies(name, row.get(self.replies or ""), row.get(self._time or ""), POST_ROLES)

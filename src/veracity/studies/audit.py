@@ -1,5 +1,6 @@
 """An audit of labelled posts for leaks."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -71,26 +72,29 @@ def audit_leaks(
     event_column: str | None = None,
     time_column: str | None = None,
     split_column: str | None = None,
+    parent_column: str | None = None,
+    labels: str | os.PathLike[str] | None = None,
 ) -> LeakReport:
     """Looks for repeats, and for whatever gives the label away, in a file, several files, or rows."""
     named = {"text": text_column, "label": label_column, "id": id_column, "event": event_column, "time": time_column}
-    data = read_labelled(source, {role: name for role, name in named.items() if name is not None}, need_labels=False)
+    columns = {role: name for role, name in (named | {"parent": parent_column}).items() if name is not None}
+    data = read_labelled(source, columns, need_labels=False, labels=labels)
     if not data.posts:
         raise InputError(f"There are no posts to audit. {data.skipped[0].failure if data.skipped else ''}".strip())
     if split_column is not None:
         split = find_columns(data.columns, {"split": ()}, {"split": split_column}, where="The data")
         data = replace(data, roles=data.roles | split)
-    labels = Counter(filter(None, data.labels))
+    counts = Counter(filter(None, data.labels))
     counters = [name for name, cells in data.columns.items() if numbers_the_rows(cells)]
     return LeakReport(
         rows=len(data.posts),
-        labels=dict(labels.most_common()),
+        labels=dict(counts.most_common()),
         splits=dict(Counter(filter(None, find_splits(data) or ()))),
         roles=data.roles,
-        columns=[name for name in data.columns if name not in counters and len(labels) > 1],
+        columns=[name for name in data.columns if name not in counters and len(counts) > 1],
         leaks=find_leaks(data),
         skipped=data.skipped,
-        notes=[*data.notes, *_limits(data, labels, counters)],
+        notes=[*data.notes, *_limits(data, counts, counters)],
         labelled=data,
     )
 
@@ -102,7 +106,7 @@ def _limits(data: LabelledPosts, labels: Counter[str], counters: list[str]) -> I
         yield f"Left out: {counted(len(data.skipped), 'row')}. The first is {first.id}: {first.failure}"
     if len(labels) < 2:
         found = "There is only one label" if labels else "No labels were found"
-        yield f"{found}, so only repeats were looked for. Name the column of labels with --label-column."
+        yield f"{found}, so only repeats were looked for. Name their column with --label-column, or use --labels."
         return
     if unlabelled := len(data.posts) - labels.total():
         yield f"Checked only for repeats, for want of a label: {counted(unlabelled, 'row')}."

@@ -10,6 +10,7 @@ from typing import Any
 
 from veracity.formats.cells import cell_id, cell_text
 from veracity.formats.columns import find_columns
+from veracity.formats.label_file import labels_and_ids
 from veracity.formats.posts import read_labelled, read_posts
 from veracity.records.errors import InputError
 from veracity.records.posts import LabelledPosts
@@ -78,7 +79,10 @@ def read_gold(source: Rows, spell: Spelling, columns: GoldColumns, *, scanned: b
 def _as_tables(found: GoldSet, items: list[Any], spell: Spelling, columns: GoldColumns) -> GoldSet:
     sources: list[Any] = items if items and all(isinstance(item, Path) for item in items) else [items]
     for source in sources:
-        table = Table(source, _UNNAMED, [columns.label, *_GOLD_NAMES, columns.by, columns.group], columns.id)
+        rows_given = labels_and_ids(source) if isinstance(source, Path) else None
+        table = Table(
+            rows_given or source, _UNNAMED, [columns.label, *_GOLD_NAMES, columns.by, columns.group], columns.id
+        )
         rows = _table_rows(table, spell, columns, prefix=f"{source.name}:" if len(sources) > 1 else "")
         if twice := [key for key in rows if key in found.rows]:
             raise InputError(

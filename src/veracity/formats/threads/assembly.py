@@ -1,6 +1,8 @@
 """Messages to threads, however dirty, with no recursion and in linear time."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from msgspec.structs import astuple
 
@@ -9,6 +11,52 @@ from veracity.records.posts import Reply
 
 NO_TEXT = "[no text]"  # stands for a post that was deleted or is only an image, but whose replies can be judged
 _CLOCK_NOISE = 60  # seconds by which a reply may seem to come before its post
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    source: Message
+    replies: tuple[Reply, ...] = ()
+    lost: str | None = None  # the id of its real source, if that is missing and a reply stands in
+
+
+def assemble(messages: Iterable[Message]) -> Iterator[Thread]:
+    """Each message in exactly one thread, and the threads in the order of their first messages."""
+    found = distinct(messages)
+
+    def seniority(message: Message) -> tuple[bool, bool, float]:
+        return not message.text, message.parent in found, math.inf if message.time is None else message.time
+
+    for top, members in _groups(found).items():
+        source = found.get(top)
+        if source is None or _above(source):  # missing, or part of a cycle
+            source = min(members, key=seniority)
+        yield Thread(source, arrange(source.id, source.time, members), None if top in found else top)
+
+
+def _above(message: Message) -> str | None:
+    """A known root comes first, because it holds where a parent is missing."""
+    if message.root and message.root != message.id:
+        return message.root
+    return message.parent if message.parent != message.id else None
+
+
+def _groups(found: dict[str, Message]) -> dict[str, list[Message]]:
+    """The messages under each id that has nothing above it, or at which a cycle closes."""
+    # A reply may tell the thread of its missing parent, which helps its siblings.
+    above = {message.parent: message.root for message in found.values() if message.parent and message.root}
+    links = {**above, **{name: _above(message) for name, message in found.items()}}
+    tops: dict[str, str] = {}
+    groups: dict[str, list[Message]] = {}
+    for name, message in found.items():
+        line: set[str] = set()
+        while name not in tops and name not in line:
+            line.add(name)
+            name = links.get(name) or name
+        top = tops.get(name, name)
+        tops.update(dict.fromkeys(line, top))
+        groups.setdefault(top, []).append(message)
+    return groups
 
 
 def distinct(messages: Iterable[Message]) -> dict[str, Message]:

@@ -59,8 +59,8 @@ def nested_replies(post_id: str, value: Any, posted: Any, roles: Roles) -> tuple
 
 def _items(value: Any) -> Iterator[Any]:
     value = cell_value(value.tolist() if hasattr(value, "tolist") else value)  # pandas holds lists as arrays
-    if isinstance(value, Mapping):
-        raise InputError(f"The replies must be a list, but found {value!r:.60}.")
+    if isinstance(value, Mapping):  # a count, or a wrapper around the list
+        value = [item for part in value.values() if isinstance(part, list) for item in part]
     return iter(value if isinstance(value, list | tuple) else ())
 
 
