@@ -94,6 +94,8 @@ def read_label_file(path: Path, chosen: Mapping[str, str] = {}) -> LabelFile:
                 raise InputError(f"The id {name[:60]!r} has two labels, {listed([earlier, value])}. {cause}")
         except InputError as error:
             raise InputError(f"{path}, row {number}: {error}") from None
+    if not (found.rows or found.spoilt):
+        raise InputError(f"The column {label!r} of {path} is empty.")
     return found
 
 

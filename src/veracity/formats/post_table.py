@@ -107,7 +107,10 @@ class PostReader:
     ) -> None:
         self.table = table
         self._threads = threads
-        self.text = self.title = self.id = self.replies = self.author = self._time = None
+        self.text = self.title = self.id = None
+        self.replies: str | None = None
+        self.author: str | None = None
+        self._time: str | None = None
         self._chosen_time = [chosen["time"]] if "time" in chosen else table.roles["time"]
         self.features: dict[str, str] = {}
         self._first_columns = frozenset(table.columns)

@@ -94,7 +94,7 @@ def test_a_flat_table(save):
 
 
 def test_a_chosen_parent_column(save):
-    path = save("a.csv", "id,to,text,user,followers\n1,,A,ann,1.2K\n2,1,B,bo,-1\n")
+    path = save("a.csv", "id,to,text,user,followers\n1,,A,ann,1.200\n2,1,B,bo,-1\n")
     (post,) = read_posts(path, {"parent": "to"})
     assert (post.author, post.replies[0].author) == (Author("ann", 1200), Author("bo"))
     with pytest.raises(InputError, match="--parent-column"):
@@ -178,6 +178,7 @@ def test_a_file_of_labels_reports_what_does_not_match(save):
         ("id,label\n5.44269E+17,a\n", "spreadsheet"),
         ("id,label\n544268637134393000,a\n", "spreadsheet"),
         ("id,label\n1,a\n1,b\n", "row 2.*two labels"),
+        ("id,label\n1,\n", "is empty"),
         ("key,label\n1,a\n", "no id column"),
         ("id,kind\n1,a\n", "--label-column"),
     ],
@@ -225,7 +226,7 @@ def test_every_message_of_any_flat_table_is_kept_once(links):
             "id": name,
             "parent id": parent,
             "thread id": thread,
-            "text": f"Text {name or at} in {thread}{'!' * (not name)}",
+            "text": f"Text {name or at} in {thread}{'.' if name else '!'}",
         }
         for at, (name, parent, thread) in enumerate(dict.fromkeys(links))
     ]

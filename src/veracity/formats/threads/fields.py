@@ -37,6 +37,7 @@ _ACCOUNT: Roles = {"id": ("id str", "id", *AUTHORS, "name"), **STANDING}
 _OWN_FIELDS = frozenset(Author.__struct_fields__)
 _SHORTENED = re.compile(r"\d[.,]\d+e\+\d\d", re.IGNORECASE)
 _DRESSED = re.compile(r"t[13]_(\w+)|(-?\d+)[.,]0+")  # as Reddit links to an id; as pandas writes one beside gaps
+_THOUSANDS = re.compile(r"(?<=\d)[.,\s'’](?=\d{3}\b)")  # in a count, 1.200 cannot be a fraction
 _ANSWERS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -69,17 +70,17 @@ def account(row: Row, columns: dict[str, str]) -> Author | None:
     cells = {role: cell for role, column in columns.items() if (cell := cell_string(row.get(column)))}
     if not cells:
         return None
-    followers, following, age = (_count(cells.get(role)) for role in ("followers", "following", "age_days"))
+    followers, following = (_size(_THOUSANDS.sub("", cells.get(role, ""))) for role in ("followers", "following"))
     return Author(
         cells.get("id"),
         None if followers is None else round(followers),
         None if following is None else round(following),
         _ANSWERS.get(cells.get("verified", "").lower()),
-        age,
+        _size(cells.get("age_days")),
     )
 
 
-def _count(cell: str | None) -> float | None:
+def _size(cell: str | None) -> float | None:
     number = amount(cell)
     return None if number is None or number < 0 else number  # -1 is a common way to write "unknown"
 
@@ -87,7 +88,7 @@ def _count(cell: str | None) -> float | None:
 def amount(value: Any) -> float | None:
     if type(value) in (int, float):
         return float(value) if abs(value) < 1e300 and math.isfinite(value) else None
-    return None if value is None else read_amount(cell_string(value), decimal_comma=False)
+    return None if value is None else read_amount(" ".join(cell_string(value).split()), decimal_comma=False)
 
 
 @lru_cache(maxsize=256)
