@@ -106,7 +106,7 @@ def test_threads_with_no_replies_are_learned_from():
 
 
 def test_replies_are_tidied_and_cleaned_like_posts():
-    detector = fitted([star(1, ["hoax @ann"])] * 4, [star(1, ["report"])] * 4, clean=True, epochs=20)
+    detector = fitted([star(1, ["hoax @ann"])] * 4, [star(1, ["report"])] * 4, clean=True, epochs=100)
     plain, *dressed, other = detector.probabilities([star(1, [t]) for t in ("hoax", "ho\u200bax", "@ann hoax", "x")])
     np.testing.assert_allclose(dressed, [plain, plain], atol=1e-6)
     assert plain[0] > other[0] + 0.01

@@ -25,8 +25,8 @@ from veracity.text.tokens import Tokens
 _WORDS = 5000
 _WIDTH = 64
 _DROP_EDGE, _DROPOUT = 0.2, 0.5
-_RATE = 3e-3
-_RECIPE = Recipe(epochs=12, least_steps=120, batch=32)
+_RATE = 1.5e-3
+_RECIPE = Recipe(epochs=30, least_steps=300, batch=32)
 _LOAD = 30_000  # nodes in one pass
 
 
