@@ -56,7 +56,7 @@ class Detector(Protocol):
     """A post's result must not depend on the other posts in its batch. Texts are tidy and never empty."""
 
     settings: Settings
-    most_folds: ClassVar[int] = 5  # a slow method is measured on fewer
+    most_folds: ClassVar[int] = 5  # with 1, the model that is measured on that fold is the one that is kept
     calibrated: ClassVar[bool] = False  # whether its probabilities are to be taken as they are
     batch_size: ClassVar[int] = 256  # posts between a scan's checkpoints
 

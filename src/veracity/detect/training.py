@@ -23,7 +23,7 @@ from veracity.detect.protocol import Lesson, Progress, silent
 from veracity.detect.settings import Settings
 from veracity.measure.blending import log_odds
 from veracity.measure.copies import near_copies
-from veracity.measure.folds import FOLDS
+from veracity.measure.folds import FOLDS, Fold, random_folds
 from veracity.measure.leaks import find_leaks
 from veracity.measure.leaning import class_factors
 from veracity.measure.scores import Codes
@@ -33,7 +33,7 @@ from veracity.records.rows import Failure
 
 FEWEST_POSTS, MOST_LABELS = 6, 100
 _HANDLED = ("repeats", "near_copies")  # by keeping families together
-_FEW = 10  # posts with one label
+_FEW, _PLENTY = 10, 400  # posts with one label
 
 
 def learn(labelled: LabelledPosts, settings: Settings, *, measure: bool = True, progress: Progress = silent) -> Model:
@@ -47,18 +47,24 @@ def learn(labelled: LabelledPosts, settings: Settings, *, measure: bool = True, 
     labels, families = lesson.labels, lesson.families
 
     detector = METHODS[settings.method].detector()(settings)
-    detector.fit(lesson)
+    splits = estimates.splits(labelled, labels, families, settings.seed) if measure or detector.calibrated else {}
+    # Two trainings of a network end with different confidence, so the calibration of one does not fit the other.
+    spared = _spared(lesson, settings.seed) if splits and detector.most_folds == 1 else None
+    detector.fit(lesson.take(spared.train) if spared else lesson)
     details = detector.describe()
 
     flags = known_flags(list(counts), labelled.roles.get("label", ""))
     decision = Decision((1.0,) * len(counts), tuple(label in flags for label in counts))
     calibration, held_out, scores = None, (np.empty((0, len(counts))), labels[:0]), {}
-    splits = estimates.splits(labelled, labels, families, settings.seed) if measure or detector.calibrated else {}
     for name, folds in splits.items():
         progress(f"Measuring on held-out {name}", 0, None)
-        found = detector.held_out(lesson, folds)
-        rows = np.flatnonzero(~np.isnan(found[:, 0]))
-        found, gold = found[rows], labels[rows]
+        if spared and name == USUAL:
+            rows, found = spared.test, detector.probabilities(lesson.take(spared.test).posts)
+        else:
+            found = detector.held_out(lesson, folds)
+            rows = np.flatnonzero(~np.isnan(found[:, 0]))
+            found = found[rows]
+        gold = labels[rows]
         if name == USUAL:
             if not detector.calibrated:
                 calibration = estimates.calibrator(found, gold)
@@ -128,6 +134,12 @@ def _prepared(
         notes.append(f"A repeated text counts {repeats.COPIES} times at most, which left out {surplus:,} near-copies.")
         labelled = replace(labelled, columns={}).take(rows.tolist())
     return labelled, Lesson(labelled.posts, labels[rows], len(counts), families[rows], progress), notes
+
+
+def _spared(lesson: Lesson, seed: int) -> Fold:
+    """A fifth of the posts, or a tenth where that is enough of every label."""
+    count = 2 * FOLDS if np.bincount(lesson.labels).min() >= _PLENTY else FOLDS
+    return random_folds(lesson.labels, lesson.families, seed, count)[-1]
 
 
 def _cautions(labelled: LabelledPosts, counts: dict[str, int], repetitive: Codes) -> Iterator[str]:

@@ -51,6 +51,8 @@ class _Recurrent(nn.Module):
 
 
 class Rnn(Detector):
+    most_folds = 1
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
 

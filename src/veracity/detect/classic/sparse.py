@@ -38,6 +38,8 @@ class SparseLinear(nn.Module):
 class OnTerms(Detector, Generic[Network]):
     """A detector that consists of a vocabulary and a network."""
 
+    most_folds = 1
+
     _build: Callable[[int, int], Network]  # takes the numbers of terms and classes
     _network: Network
     _tfidf: Tfidf

@@ -21,6 +21,7 @@ Scorer = Callable[[Codes], Tensor]  # takes rows of the lesson, and gives [row, 
 
 _LEAST_VALIDATION = 10  # posts; fewer would stop the training at random
 _LEAST_OF_A_CLASS = 3  # among those, for two classes or more
+_STEADY = 20  # a class with fewer of them counts less, or its few would decide when to stop
 _DECAY = 0.01
 _PATIENCE = 2  # checks without a gain
 _HEAVIEST = 4  # a post that would weigh more is repeated instead, since clipping would undo its weight
@@ -175,9 +176,10 @@ class _Best:
 def _error(score: Scorer, lesson: Lesson, rows: Codes) -> float:
     """The class-weighted Brier score. Log loss would stop at the first overconfidence, which calibration mends."""
     part = lesson.take(rows)
+    weights = 1 / np.maximum(np.bincount(part.labels), _STEADY)
     found = np.concatenate([chances(score(block)) for block in np.array_split(rows, math.ceil(len(rows) / 512))])
     found[np.arange(len(rows)), part.labels] -= 1
-    return float(np.square(found).sum(1) @ part.class_weights[part.labels])
+    return float(np.square(found).sum(1) @ weights[part.labels])
 
 
 def _batches(rows: Codes, lengths: Codes | None, count: int, random: np.random.Generator) -> list[Codes]:
