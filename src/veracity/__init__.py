@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from veracity.records.posts import Finding, Post
     from veracity.records.rows import Failure, to_row
     from veracity.studies.audit import audit_leaks
+    from veracity.studies.early import early_warning
     from veracity.studies.evaluation import evaluate
     from veracity.studies.learning import learning_curve
     from veracity.studies.reports import save_report
@@ -30,6 +31,7 @@ __all__ = [
     "audit_leaks",
     "check",
     "check_many",
+    "early_warning",
     "evaluate",
     "index",
     "learning_curve",
@@ -50,6 +52,7 @@ _HOMES = {
     "audit_leaks": "studies.audit.audit_leaks",
     "check": "verify.api.check",
     "check_many": "verify.api.check_many",
+    "early_warning": "studies.early.early_warning",
     "evaluate": "studies.evaluation.evaluate",
     "index": "evidence.indexing.build_index",
     "learning_curve": "studies.learning.learning_curve",

@@ -18,7 +18,9 @@ from veracity.records.rows import Failure
 
 ENDINGS = [".jsonl", ".csv", ".xlsx", ".parquet"]
 FULL = {"id": "1234567890123456789", "claim": "桥 é", "confidence": 0.25, "evidence": [{"quote": 'a "b"\nc'}]}
-FINDING = Finding("1", "a", "fake", 0.75, 0.75, True, False, "b", {"fake": 0.75}, [Reason("word", "a", "fake", 1)], "m")
+FINDING = Finding(
+    "1", "a", "fake", 0.75, 0.75, True, False, "b", "c", {"fake": 0.75}, [Reason("word", "a", "fake", 1)], "m"
+)
 
 
 @pytest.mark.parametrize("ending", ENDINGS)

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from veracity.jobs.runner import Summary
 
 FLAG = typer.Option(metavar="LABELS", help="The labels that mean risk, if their names do not tell.")
+WITHIN = typer.Option(metavar="TIME", help="Use only the replies that came this soon, as 15m or 2h.")
+FIRST = typer.Option(metavar="N", help="Use only the first N replies and shares.")
 PRECISION = typer.Option(metavar="SHARE", help="Flag so that this share of flags is right on held-out posts, as 0.9.")
 
 # Control codes, marks that reorder the text around them, and halves of surrogate pairs, which cannot be written.

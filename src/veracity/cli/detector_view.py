@@ -52,7 +52,7 @@ def _lines(found: Finding | Failure) -> Iterator[Text]:
     yield plain(shorten(found.text, _LONGEST), "bold")
     facts = [f"{found.confidence:.0%} confidence" if found.risk is None else f"{found.risk:.0%} risk"]
     facts += ["unsure"] * found.unsure
-    if getattr(found, "replies", None) is not None:
+    if found.replies is not None:
         facts.append(tree_view.replies_considered(found.replies))
     if found.campaign_size and found.campaign_size > 1:
         facts.append(f"one of {found.campaign_size:,} like {found.campaign}")

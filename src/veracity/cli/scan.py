@@ -8,11 +8,21 @@ from typing import Annotated, Any
 
 import typer
 
-from veracity.cli.common import FLAG, PRECISION, column_option, finish, named_columns, printable, stage_progress
+from veracity.cli.common import (
+    FIRST,
+    FLAG,
+    PRECISION,
+    WITHIN,
+    column_option,
+    finish,
+    named_columns,
+    printable,
+    stage_progress,
+)
 
 
 def scan(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables of posts, or folders of them.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables or exports of posts, or folders.")],
     model_folder: Annotated[Path, typer.Option("--model", metavar="DIR", help="A folder that `train` saved.")],
     out: Annotated[
         Path | None,
@@ -21,6 +31,8 @@ def scan(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
     flag: Annotated[list[str] | None, FLAG] = None,
     precision: Annotated[float | None, PRECISION] = None,
+    within: Annotated[str | None, WITHIN] = None,
+    first: Annotated[int | None, FIRST] = None,
     group: Annotated[bool, typer.Option("--group", help="Group near-identical posts into campaigns.")] = False,
     keep: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Copy this column, such as a link, to the result.")
@@ -28,12 +40,15 @@ def scan(
     no_reasons: Annotated[bool, typer.Option("--no-reasons", help="Leave out the reasons, which is quicker.")] = False,
     text_column: Annotated[str | None, column_option("the text")] = None,
     id_column: Annotated[str | None, column_option("the id")] = None,
+    parent_column: Annotated[str | None, column_option("the id that a row replies to")] = None,
+    time_column: Annotated[str | None, column_option("the time of a row in a thread")] = None,
 ) -> None:
-    """Label posts by their resemblance to those that a model learned from. Only `check` looks at evidence."""
+    """Label posts or threads by their resemblance to labelled ones. Only `check` looks at evidence."""
     from veracity.cli.detector_view import finding_printer, queue_html
     from veracity.detect.card import LIMIT, describe_risk
     from veracity.detect.folder import load_model
     from veracity.detect.scanning import Campaigns, Member, Scanner
+    from veracity.detect.threads.window import Window
     from veracity.formats.json_lines import print_json
     from veracity.formats.output import check_output
     from veracity.formats.post_sources import post_files
@@ -43,17 +58,21 @@ def scan(
     from veracity.records.posts import Post
     from veracity.records.rows import Failure
 
-    if keep and (out.suffix.lower() == ".html" if out else not as_json):
+    as_page = bool(out and out.suffix.lower() == ".html")
+    if keep and (as_page or not (out or as_json)):
         raise InputError("--keep is for a table or JSON. Add --out with a name such as flagged.xlsx, or --json.")
     files = post_files(files, _tell)
     if out:
         check_output(out, files, queue_html)
-    model = load_model(model_folder).aimed(flag or (), precision)
-    columns = named_columns(text=text_column, id=id_column)
+    model = load_model(model_folder).aimed(flag or (), precision, Window.of(within, first))
+    columns = named_columns(text=text_column, id=id_column, parent=parent_column, time=time_column)
     features = list(dict.fromkeys([*model.card.settings.features, *(keep or ())]))
-    posts = read_posts(files, columns, features, note=_tell)
+    read = partial(read_posts, files, columns, features, threads=model.card.threads)
+    posts = read(note=_tell)
     for line in (LIMIT, *describe_risk(model.card, model.decision)):
         _tell(line)
+    if model.window != model.card.settings.window:
+        _tell(f"The model learned from {model.card.settings.window}. Trained on {model.window}, it may do better.")
 
     items: Iterable[Post | Member | Failure] = posts
     total = None
@@ -61,18 +80,21 @@ def scan(
         with stage_progress("Looking for campaigns", log=True):
             campaigns = Campaigns(posts)
         _tell(f"Campaigns of two or more near-identical posts: {campaigns.count:,}.")
-        items, total = campaigns.members(read_posts(files, columns, features)), campaigns.posts
+        items, total = campaigns.members(read()), campaigns.posts
     elif out and (sys.stderr.isatty() or out.suffix.lower() == ".xlsx"):  # for the bar, and for a sheet's limit
         with stage_progress("Counting posts"):
-            total = sum(1 for _ in read_posts(files, columns, features))
+            total = sum(1 for _ in read())
     scanner = Scanner(model, not no_reasons)
-    process: Process[Post | Member, Any] = partial(scanner.rows, keep=keep) if keep else scanner
+    trees = as_page and model.card.threads
+    process: Process[Post | Member, Any] = (
+        partial(scanner.rows, keep=keep or (), trees=trees) if keep or trees else scanner
+    )
     summary = run_job(
         items,
         process,
         sources=files,
         out=out,
-        fingerprint=[model.name, model.card, model.decision, columns, group, keep, no_reasons, list(map(str, files))],
+        fingerprint=[model.name, model.card, model.decision, model.window, columns, group, keep, no_reasons, files],
         emit=print_json if as_json else finding_printer(),
         html=queue_html,
         batch_size=scanner.batch_size,

@@ -6,19 +6,32 @@ from typing import Annotated
 
 import typer
 
-from veracity.cli.common import FLAG, PRECISION, column_option, named_columns, printable, stage_progress
+from veracity.cli.common import FIRST, FLAG, PRECISION, WITHIN, column_option, named_columns, printable, stage_progress
 from veracity.detect.methods import METHODS
 
 
 def train(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Labelled posts, or a file for each label.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Labelled posts or threads, or a file for each label.")
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to save the model in.")],
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of ids and labels, if the posts have none.")
+    ] = None,
     method: Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(METHODS)}.")] = "auto",
     feature: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Learn from this column too. Repeatable.")
     ] = None,
     flag: Annotated[list[str] | None, FLAG] = None,
     precision: Annotated[float | None, PRECISION] = None,
+    within: Annotated[str | None, WITHIN] = None,
+    first: Annotated[int | None, FIRST] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="PART", help="Leave out the threads' replies, or their structure.")
+    ] = None,
+    tune_on: Annotated[
+        str | None, typer.Option(metavar="posts|events", help="Fit for more of the same, or for unseen events.")
+    ] = None,
     budget: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="The time to train for, at most.  [auto's default: 600]")
     ] = None,
@@ -36,8 +49,9 @@ def train(
     id_column: Annotated[str | None, column_option("the id")] = None,
     event_column: Annotated[str | None, column_option("the event")] = None,
     time_column: Annotated[str | None, column_option("the date")] = None,
+    parent_column: Annotated[str | None, column_option("the id that a row replies to")] = None,
 ) -> None:
-    """Learn a detector from labelled posts, and measure it."""
+    """Learn a detector from labelled posts or threads, and measure it."""
     from veracity.cli.detector_view import show_card
     from veracity.detect import api
     from veracity.formats.json_lines import print_json
@@ -55,8 +69,18 @@ def train(
             clean=clean,
             epochs=epochs,
             seed=seed,
+            labels=labels,
+            within=within,
+            first=first,
+            ignore=ignore or (),
+            tune_on=tune_on,
             columns=named_columns(
-                text=text_column, label=label_column, id=id_column, event=event_column, time=time_column
+                text=text_column,
+                label=label_column,
+                id=id_column,
+                event=event_column,
+                time=time_column,
+                parent=parent_column,
             ),
             progress=progress,
         )

@@ -11,6 +11,7 @@ from veracity.detect.model import Model
 from veracity.detect.protocol import Progress, silent
 from veracity.detect.scanning import Campaigns, Member, Scanner
 from veracity.detect.settings import Settings
+from veracity.detect.threads.window import Window
 from veracity.detect.training import label_counts, learn
 from veracity.formats.posts import PostSource, read_labelled, read_posts
 from veracity.jobs.runner import run_batches
@@ -23,6 +24,7 @@ def train(
     labelled: PostSource,
     out: str | os.PathLike[str] | None = None,
     *,
+    labels: str | os.PathLike[str] | None = None,
     method: str = "auto",
     features: str | Sequence[str] = (),
     flag: str | Sequence[str] = (),
@@ -32,22 +34,26 @@ def train(
     clean: bool = False,
     epochs: int | None = None,
     seed: int = 0,
+    within: str | float | None = None,
+    first: int | None = None,
+    ignore: str | Sequence[str] = (),
+    tune_on: str | None = None,
     columns: Mapping[str, str] = {},
     progress: Progress = silent,
 ) -> Model:
     """Learns from one or more files of labelled posts, or from their rows, and saves the model as the folder `out`.
 
-    `columns` names a column that is not recognised by its role: text, label, id, event or time.
+    `columns` names a column that is not recognised by its role: text, label, id, event, time or parent.
     """
-    named = (features,) if isinstance(features, str) else tuple(features)
-    settings = Settings(method, encoder, clean, budget, epochs, seed, named)
+    named, ignored = ((names,) if isinstance(names, str) else tuple(names) for names in (features, ignore))
+    settings = Settings(method, encoder, clean, budget, epochs, seed, named, Window.of(within, first), ignored, tune_on)
     settings.check()
     if out is not None:
         check_folder(Path(out))
     progress("Reading", 0, None)
-    posts = read_labelled(labelled, columns, named)
-    labels = list(label_counts(posts))
-    flags = named_flags(labels, flag) if flag else known_flags(labels, posts.roles.get("label", ""))
+    posts = read_labelled(labelled, columns, named, labels=labels)
+    names = list(label_counts(posts))
+    flags = named_flags(names, flag) if flag else known_flags(names, posts.roles.get("label", ""))
     check_precision(precision, bool(flags))
     model = learn(posts, settings, progress=progress).aimed(flags)
     try:
@@ -70,11 +76,13 @@ def scan(
     precision: float | None = None,
     reasons: bool = True,
     group: bool = False,
+    within: str | float | None = None,
+    first: int | None = None,
     columns: Mapping[str, str] = {},
 ) -> Iterator[Finding | Failure]:
     """A result for each post, in order, as it is ready. A single string is the path of a file; a list holds texts."""
-    model = (model if isinstance(model, Model) else load_model(model)).aimed(flag, precision)
-    stream = read_posts(posts, columns, model.card.settings.features)
+    model = (model if isinstance(model, Model) else load_model(model)).aimed(flag, precision, Window.of(within, first))
+    stream = read_posts(posts, columns, model.card.settings.features, threads=model.card.threads)
     items: Iterable[Post | Member | Failure] = stream
     if group:
         held = list(stream)

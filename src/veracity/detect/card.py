@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from veracity.detect.decision import Decision
-from veracity.detect.estimates import USUAL, HeldOutScores
+from veracity.detect.estimates import HeldOutScores
 from veracity.detect.settings import Settings
 from veracity.measure.resampling import Estimate
 from veracity.records.rows import Row
@@ -22,11 +22,12 @@ class Card:
     files: tuple[str, ...]
     columns: dict[str, str]  # by role
     labels: dict[str, int]  # how many posts have each, in the order of the classes
-    held_out: dict[str, HeldOutScores]  # by what was held out
+    held_out: dict[str, HeldOutScores]  # by what was held out; the first is what the model was calibrated on
     notes: tuple[str, ...]
     seconds: float
     date: str
     version: str  # of veracity
+    threads: bool  # whether any post had replies
 
 
 Table = list[list[str]]
@@ -36,8 +37,9 @@ def sections(card: Card, decision: Decision) -> Iterator[tuple[str, list[str | T
     """Headings with their paragraphs and tables, for the terminal and for card.md alike."""
     counts = ", ".join(f"{count:,} {label}" for label, count in card.labels.items())
     source = f" from {', '.join(card.files)}" if card.files else ""
-    used = [card.columns.get("text", "text"), *card.settings.features]
-    yield "Data", [f"{sum(card.labels.values()):,} posts{source}: {counts}.", f"Learned from: {', '.join(used)}."]
+    used = [card.columns.get("text", "text"), *["replies"] * card.threads, *card.settings.features]
+    what, seen = ("threads", f"Given {card.settings.window}") if card.threads else ("posts", "Learned from")
+    yield "Data", [f"{sum(card.labels.values()):,} {what}{source}: {counts}.", f"{seen}: {', '.join(used)}."]
     details = [
         f"{name.replace('_', ' ').capitalize()}: {'; '.join(map(str, value)) if isinstance(value, list) else value}."
         for name, value in card.details.items()
@@ -46,7 +48,8 @@ def sections(card: Card, decision: Decision) -> Iterator[tuple[str, list[str | T
     yield "Method", [f"{took}, by veracity {card.version} on {card.date}.", *details]
     if card.held_out:
         how = "In percent, with 95% intervals. Near-copies stay on one side. The floor gives the commonest label."
-        yield "How well it does", [_overall(card.held_out), _by_label(card.held_out[USUAL]), how]
+        how += f" Probabilities are calibrated on the held-out {next(iter(card.held_out))}."
+        yield "How well it does", [_overall(card.held_out), _by_label(next(iter(card.held_out.values()))), how]
     yield "Risk", list(describe_risk(card, decision))
     if card.notes:
         yield "Take note", list(card.notes)

@@ -10,15 +10,17 @@ from typing import ClassVar, Self
 import numpy as np
 
 from veracity.detect import encoders
-from veracity.detect.protocol import Detector, Explained, Lesson
+from veracity.detect.protocol import Detector, Explained, Factor, Lesson
 from veracity.detect.settings import Settings
 from veracity.detect.signals.columns import Columns
 from veracity.detect.signals.meaning import Meaning, OutOfTime
 from veracity.detect.signals.ngrams import Ngrams
+from veracity.detect.signals.replies import Replies
 from veracity.detect.signals.ridge import Ridge
 from veracity.detect.signals.signal import Signal
+from veracity.detect.signals.spread import Stances, Statement, Structure
 from veracity.measure.blending import Blend, log_loss
-from veracity.measure.folds import Fold, random_folds
+from veracity.measure.folds import Fold
 from veracity.measure.leaning import class_factors, doubt
 from veracity.measure.scores import Codes, Floats
 from veracity.records.errors import ModelError
@@ -32,7 +34,9 @@ _FEWEST_READ = 200  # posts, unless that is all of them
 _WORTHWHILE = 0.005  # the share of the log loss that an encoder must remove
 # What may be given up by not passing every post on: so much accuracy, and so large a share of all that it would gain.
 _FORGONE, _MOST_FORGONE = 0.0007, 0.1
-_KINDS: dict[str, type[Signal]] = {kind.__name__.lower(): kind for kind in (Ngrams, Columns, Meaning)}
+_KINDS: dict[str, type[Signal]] = {
+    kind.__name__.lower(): kind for kind in (Ngrams, Columns, Statement, Replies, Stances, Structure, Meaning)
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,8 +82,14 @@ class Fast(Detector):
 
     def fit(self, lesson: Lesson) -> None:
         everyone = np.arange(len(lesson.posts))
-        self._folds = random_folds(lesson.labels, lesson.families, self.settings.seed)
+        self._folds = lesson.folds(self.settings.seed)
         self._signals = [Ngrams(), Columns()] if lesson.posts[0].features else [Ngrams()]
+        if lesson.events is not None:  # within known events, the wording tells all this and more
+            self._signals.append(Statement())
+        if "replies" not in self.settings.ignore and any(reply.text for post in lesson.posts for reply in post.replies):
+            self._signals += [Replies(), Stances()]
+        if "structure" not in self.settings.ignore and any(post.replies for post in lesson.posts):
+            self._signals.append(Structure())
         self._trials = [_Trial(signal.fit(lesson), everyone) for signal in self._signals]
         lesson.progress("Measuring on held-out posts", 0, None)
         self._scores = np.nan_to_num([trial.held_out(self._folds, len(everyone)) for trial in self._trials])
@@ -159,13 +169,13 @@ class Fast(Detector):
 
         probabilities, weights = _run(self._stages, len(posts), score)
         pulls = np.zeros((len(tokens) * explain, probabilities.shape[1]))
-        column_pulls: dict[str, Floats] = {}
+        factors: list[Factor] = []
         for (rows, reading), weight in zip(readings, weights, strict=False):
             if reading.pulls is not None:
                 own = slice(None) if len(rows) == len(posts) else np.isin(tokens.owners, rows)
                 pulls[own] += reading.pulls * weight.take(tokens.owners[own], 0)
-            column_pulls |= {name: pull * weight for name, pull in reading.column_pulls.items()}
-        return Explained(probabilities, tokens, pulls, column_pulls)
+            factors += [factor._replace(pulls=factor.pulls * weight) for factor in reading.factors]
+        return Explained(probabilities, tokens, pulls, factors)
 
 
 class Auto(Fast):

@@ -12,7 +12,7 @@ from veracity.measure.resampling import Estimate, bootstrap
 from veracity.measure.scores import Codes, Floats
 from veracity.records.posts import LabelledPosts
 
-USUAL = "posts"
+USUAL, EVENTS = "posts", "events"
 _DRAWS = 20_000_000  # rows resampled in all, between 100 and 1000 times
 
 
@@ -41,7 +41,7 @@ def splits(labelled: LabelledPosts, labels: Codes, families: Codes, seed: int) -
     found = {USUAL: random_folds(labels, families, seed)}
     if labelled.events:
         numbers = {event: number for number, event in enumerate(sorted(set(labelled.events) - {""}))}
-        found["events"] = event_folds(np.array([numbers.get(event, -1) for event in labelled.events]), families)
+        found[EVENTS] = event_folds(np.array([numbers.get(event, -1) for event in labelled.events]), families)
     if labelled.times and any(labelled.times):
         times = np.array([time.timestamp() if time else np.nan for time in labelled.times])
         found["latest posts"] = latest_fold(times, families)

@@ -85,6 +85,7 @@ def load_model(folder: str | os.PathLike[str]) -> Model:
             manifest.decision,
             TypeAdapter(Examples).validate_json((folder / "examples.json").read_bytes()),
             (arrays["probabilities"], arrays["labels"]),
+            settings.window,
         )
     except VeracityError:
         raise

@@ -18,8 +18,8 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "auto": Method("cascade.Auto", ("features", "budget")),
-    "fast": Method("cascade.Fast", ("features",)),
+    "auto": Method("cascade.Auto", ("features", "ignore", "budget")),
+    "fast": Method("cascade.Fast", ("features", "ignore")),
     "logistic": Method("classic.logistic.Logistic", ("clean",)),
     "dense": Method("classic.dense.Dense", ("clean", "epochs", "budget")),
     "rnn": Method("classic.rnn.Rnn", ("clean", "epochs", "budget")),

@@ -1,6 +1,6 @@
 """A trained detector with all that makes it usable: label names, calibration, a decision, reasons and a card."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from veracity.detect.decision import Decision
 from veracity.detect.examples import Examples
 from veracity.detect.flags import named_flags
 from veracity.detect.protocol import Detector, Explained
+from veracity.detect.threads.window import Window
 from veracity.measure.blending import Blend, log_odds
 from veracity.measure.scores import Codes, Floats
 from veracity.records.errors import InputError
@@ -33,6 +34,7 @@ class Model:
     decision: Decision
     examples: Examples
     held_out: tuple[Floats, Codes]  # calibrated probabilities and right labels, for choosing a threshold
+    window: Window  # of each thread
 
     def __repr__(self) -> str:
         return f"<Model {self.name}: {', '.join(self.labels)}>"
@@ -41,8 +43,12 @@ class Model:
     def labels(self) -> tuple[str, ...]:
         return tuple(self.card.labels)
 
-    def aimed(self, flag: str | Sequence[str] = (), precision: float | None = None) -> "Model":
-        """The same model, flagging other labels or at another precision."""
+    def aimed(
+        self, flag: str | Sequence[str] = (), precision: float | None = None, window: Window | None = None
+    ) -> "Model":
+        """The same model, flagging other labels, at another precision, or on another part of each thread."""
+        if window and not self.card.threads:
+            raise InputError("--within and --first are for threads, but this model learned from posts with no replies.")
         decision = self.decision
         if flag:
             flags = named_flags(self.labels, flag)
@@ -51,11 +57,13 @@ class Model:
                 precision = self.decision.threshold.wanted
         if precision is not None:
             decision = decision.reaching(precision, *self.held_out)
-        return replace(self, decision=decision)
+        return replace(self, decision=decision, window=window or self.window)
 
     def probabilities(self, posts: Sequence[str | Post]) -> Floats:
         """[post, label], calibrated. This is the quickest way to score many posts."""
-        parts = [self._calibrated(self.detector.probabilities(batch)) for batch in _batches(list(map(tidied, posts)))]
+        parts = [
+            self._calibrated(self.detector.probabilities(batch)) for batch in _batches(self._cut(map(tidied, posts)))
+        ]
         return np.concatenate([np.empty((0, len(self.labels))), *parts])
 
     def decide(self, probabilities: Floats) -> Codes:
@@ -64,7 +72,7 @@ class Model:
 
     def findings(self, posts: Sequence[Post], explain: bool = True) -> list[Finding | Failure]:
         ready = [tidied_or_failed(post) for post in posts]
-        usable = [post for post in ready if isinstance(post, Post)]
+        usable = self._cut(post for post in ready if isinstance(post, Post))
         found = (finding for batch in _batches(usable) for finding in self._findings(batch, explain))
         results = [post if isinstance(post, Failure) else next(found) for post in ready]
         for post, result in zip(posts, results, strict=True):
@@ -100,7 +108,11 @@ class Model:
                 dict(zip(labels, shares, strict=True)),
                 why,
                 self.name,
+                len(post.replies) if self.card.threads else None,
             )
+
+    def _cut(self, posts: Iterable[Post]) -> list[Post]:
+        return list(map(self.window.cut, posts) if self.window else posts)
 
     def _calibrated(self, probabilities: Floats) -> Floats:
         return self.calibration(log_odds(probabilities)[None]) if self.calibration else probabilities

@@ -1,14 +1,14 @@
 """What every detector does. Training, calibration, reasons and scanning are written once, against this."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar, Protocol, Self
+from typing import ClassVar, Literal, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from veracity.detect.settings import Settings
-from veracity.measure.folds import Fold
+from veracity.measure.folds import FOLDS, Fold, event_folds, random_folds
 from veracity.measure.scores import Codes, Floats
 from veracity.records.posts import Post
 from veracity.records.rows import Row
@@ -30,16 +30,31 @@ class Lesson:
     classes: int
     families: Codes  # near-copies share a number, and belong on one side of any split
     progress: Progress = silent
+    events: Codes | None = None  # given when the model is meant for events that it has not seen
 
     def take(self, rows: Codes) -> "Lesson":
         posts = [self.posts[row] for row in rows.tolist()]
-        return replace(self, posts=posts, labels=self.labels[rows], families=self.families[rows])
+        events = None if self.events is None else self.events[rows]
+        return replace(self, posts=posts, labels=self.labels[rows], families=self.families[rows], events=events)
+
+    def folds(self, seed: int, count: int = FOLDS) -> list[Fold]:
+        """The folds to tune on."""
+        by_event = [] if self.events is None else event_folds(self.events, self.families, count)
+        return by_event or random_folds(self.labels, self.families, seed, count)
 
     @property
     def class_weights(self) -> Floats:
         """Under these, every class counts as much as any other, and the mean post counts 1."""
         counts = np.bincount(self.labels, minlength=self.classes)
         return np.asarray(len(self.labels) / np.count_nonzero(counts) / np.maximum(counts, 1))
+
+
+class Factor(NamedTuple):
+    """Something beside the text that pulled."""
+
+    kind: Literal["column", "spread"]
+    phrases: list[str]  # for each post
+    pulls: Floats  # [post, class]
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +64,7 @@ class Explained:
     probabilities: Floats  # [post, class]
     tokens: Tokens  # of the posts' texts
     pulls: Floats  # [token, class]
-    column_pulls: dict[str, Floats] = field(default_factory=dict)  # [post, class] for each named column
+    factors: Sequence[Factor] = ()
 
 
 class Detector(Protocol):

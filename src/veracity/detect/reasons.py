@@ -1,16 +1,19 @@
 """Why a post got its label: the words and columns that pulled most, and the nearest labelled examples."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 
 import numpy as np
 
 from veracity.detect.examples import Examples
 from veracity.detect.protocol import Explained
+from veracity.detect.threads.stance import Stance, stances
 from veracity.measure.scores import Codes, Floats
 from veracity.records.posts import Post, Reason
 from veracity.text.tokens import SYLLABLE, Tokens
 
-_WORDS = 4
+_WORDS, _FACTORS, _REPLIES = 4, 4, 3
+_NOTABLE = 0.1  # the pull from which a measure of the spread is named in the sentence
 _LEAST_PULL, _LEAST_LIKENESS = 0.01, 0.05
 _LONGEST_WORD, _LONGEST_EXAMPLE = 60, 200  # characters shown
 
@@ -32,11 +35,17 @@ def reasons(
         word = text[start:end] if end - start <= _LONGEST_WORD else shorten(text[start:end], _LONGEST_WORD)
         found[post].append(Reason("word", word, labels[post], pull))
 
-    for name, by_class in explained.column_pulls.items():
-        for post, pull in enumerate((by_class[rows, chosen] - by_class[rows, rivals]).round(2).tolist()):
-            if pull >= _LEAST_PULL:
-                cell = shorten((posts[post].features or {})[name], _LONGEST_WORD) or "(empty)"
-                found[post].append(Reason("column", f"{name} = {cell}", labels[post], pull))
+    if factors := explained.factors:
+        pulls = np.stack([each.pulls[rows, chosen] - each.pulls[rows, rivals] for each in factors], 1).round(2)
+        for post, order in enumerate(np.argsort(-pulls, 1, kind="stable")[:, :_FACTORS].tolist()):
+            found[post] += [
+                Reason(factors[at].kind, shorten(factors[at].phrases[post], _LONGEST_EXAMPLE), labels[post], pull)
+                for at in order
+                if (pull := pulls.item(post, at)) >= _LEAST_PULL
+            ]
+    for post, own in zip(posts, found, strict=True):
+        if post.replies:
+            own += _doubters(post)
 
     nearest, likeness = examples.nearest(tokens)
     alike = likeness >= _LEAST_LIKENESS
@@ -50,7 +59,11 @@ def reasons(
 def sentence(label: str, found: Sequence[Reason], familiar: bool) -> str:
     if not familiar:
         return f"Shares few words with the labelled posts, so {label} is little more than a guess."
-    causes = [f"“{each.text}”" if each.kind == "word" else each.text for each in found if each.kind != "example"]
+    causes = [
+        f"“{each.text}”" if each.kind == "word" else each.text
+        for each in found
+        if each.kind in ("word", "column") or (each.kind == "spread" and each.weight >= _NOTABLE)
+    ]
     return f"Resembles posts labelled {label}{': ' if causes else ''}{', '.join(causes)}. Not checked against evidence."
 
 
@@ -60,6 +73,16 @@ def nearest_example(found: Sequence[Reason]) -> str | None:
 
 def shorten(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def _doubters(post: Post) -> list[Reason]:
+    """The replies that most plainly deny or question the post, whatever its label."""
+    doubters = (
+        Reason("reply", shorten(reply.text, _LONGEST_EXAMPLE), str(judged.stance), judged.strength, reply.id)
+        for reply, judged in zip(post.replies, stances(post), strict=True)
+        if judged.stance in (Stance.DENY, Stance.QUERY)
+    )
+    return nlargest(_REPLIES, doubters, key=lambda reason: reason.weight)
 
 
 def _strongest(tokens: Tokens, pulls: Floats) -> tuple[Codes, Codes, Codes, Floats]:

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from veracity.detect.model import LONGEST_POST, Model
+from veracity.detect.threads.sketch import sketch
 from veracity.measure.copies import near_copies
 from veracity.records.posts import Finding, Post
 from veracity.records.rows import Failure, Row
+
+_THREADS = 256  # in a batch
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,24 +55,31 @@ class Scanner:
 
     @property
     def batch_size(self) -> int:
-        return self.model.detector.batch_size
+        return (
+            min(self.model.detector.batch_size, _THREADS) if self.model.card.threads else self.model.detector.batch_size
+        )
 
     def __call__(self, items: Sequence[Post | Member]) -> list[Finding | Failure]:
-        found = self.model.findings([item.post if isinstance(item, Member) else item for item in items], self.explain)
+        found = self.model.findings(list(map(_post, items)), self.explain)
         for item, finding in zip(items, found, strict=True):
             if isinstance(item, Member) and isinstance(finding, Finding):
                 finding.campaign, finding.campaign_size = item.campaign, item.size
         return found
 
-    def rows(self, items: Sequence[Post | Member], keep: Sequence[str]) -> list[Row | Failure]:
-        """Findings with these columns of their posts after the text. One that has a field's name is renamed."""
+    def rows(self, items: Sequence[Post | Member], keep: Sequence[str], trees: bool) -> list[Row | Failure]:
+        """Findings with these columns after the text, and with a sketch of each thread that is not cleared."""
         fields = Finding.__slots__
         names = {name: f"input {name}" if name in (*fields, "failure") else name for name in keep}
 
-        def row(item: Post | Member, found: Finding) -> Row:
-            cells = (item.post if isinstance(item, Member) else item).features or {}
-            kept = {shown: cells[name] for name, shown in names.items()}
+        def row(post: Post, found: Finding) -> Row:
+            kept: Row = {shown: (post.features or {})[name] for name, shown in names.items()}
+            if trees and found.replies and found.flagged is not False:
+                kept["tree"] = sketch(self.model.window.cut(post))
             return {"id": found.id, "text": found.text} | kept | {field: getattr(found, field) for field in fields}
 
-        pairs = zip(items, self(items), strict=True)
-        return [found if isinstance(found, Failure) else row(item, found) for item, found in pairs]
+        pairs = zip(map(_post, items), self(items), strict=True)
+        return [found if isinstance(found, Failure) else row(post, found) for post, found in pairs]
+
+
+def _post(item: Post | Member) -> Post:
+    return item.post if isinstance(item, Member) else item

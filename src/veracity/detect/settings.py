@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from veracity.detect.methods import METHODS
+from veracity.detect.threads.window import WHOLE, Window
 from veracity.records.errors import InputError
 
 
@@ -15,6 +16,9 @@ class Settings:
     epochs: int | None = None  # at most
     seed: int = 0
     features: tuple[str, ...] = ()  # the other columns to learn from
+    window: Window = WHOLE  # of each thread
+    ignore: tuple[str, ...] = ()  # parts of a thread
+    tune_on: str | None = None  # "posts" or "events"; by default, events for threads
 
     def check(self) -> None:
         """Refuses a setting that the method would ignore."""
@@ -25,7 +29,11 @@ class Settings:
                 raise InputError(f"--{option} must be more than 0.")
         if not 0 <= self.seed < 2**32:
             raise InputError(f"--seed must be from 0 to {2**32 - 1}.")
-        for option in ("encoder", "clean", "budget", "epochs", "features"):
+        if not {"replies", "structure"}.issuperset(self.ignore):
+            raise InputError("--ignore takes replies or structure. Repeat it for both.")
+        if self.tune_on not in (None, "posts", "events"):
+            raise InputError("--tune-on takes posts or events.")
+        for option in ("encoder", "clean", "budget", "epochs", "features", "ignore"):
             if getattr(self, option) and option not in METHODS[self.method].options:
                 heeding = ", ".join(name for name, method in METHODS.items() if option in method.options)
                 spelt = option.replace("features", "feature")

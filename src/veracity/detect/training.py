@@ -14,7 +14,7 @@ import numpy as np
 from veracity.detect import estimates, repeats
 from veracity.detect.card import Card
 from veracity.detect.decision import Decision
-from veracity.detect.estimates import USUAL, HeldOutScores
+from veracity.detect.estimates import EVENTS, USUAL, HeldOutScores
 from veracity.detect.examples import Examples
 from veracity.detect.flags import known_flags
 from veracity.detect.methods import METHODS
@@ -32,6 +32,7 @@ from veracity.records.posts import LabelledPosts, Post
 from veracity.records.rows import Failure
 
 FEWEST_POSTS, MOST_LABELS = 6, 100
+_FEWEST_EVENTS = 3
 _HANDLED = ("repeats", "near_copies")  # by keeping families together
 _FEW, _PLENTY = 10, 400  # posts with one label
 
@@ -41,22 +42,29 @@ def learn(labelled: LabelledPosts, settings: Settings, *, measure: bool = True, 
     settings.check()
     started = time.monotonic()
     labelled = usable(labelled)
+    threads = any(post.replies for post in labelled.posts)
+    if settings.window:
+        if not threads:
+            raise InputError("--within and --first are for threads, but none of these posts has a reply.")
+        labelled = replace(labelled, posts=[settings.window.cut(post) for post in labelled.posts])
     counts = label_counts(labelled)
     progress("Looking for repeats and leaks", 0, None)
     labelled, lesson, notes = _prepared(labelled, counts, measure, progress)
     labels, families = lesson.labels, lesson.families
+    lesson = replace(lesson, events=_events_to_tune_on(labelled, settings, threads))
 
     detector = METHODS[settings.method].detector()(settings)
     splits = estimates.splits(labelled, labels, families, settings.seed) if measure or detector.calibrated else {}
     # Two trainings of a network end with different confidence, so the calibration of one does not fit the other.
     spared = _spared(lesson, settings.seed) if splits and detector.most_folds == 1 else None
+    basis = EVENTS if EVENTS in splits and lesson.events is not None and not spared else USUAL
     detector.fit(lesson.take(spared.train) if spared else lesson)
     details = detector.describe()
 
     flags = known_flags(list(counts), labelled.roles.get("label", ""))
     decision = Decision((1.0,) * len(counts), tuple(label in flags for label in counts))
     calibration, held_out, scores = None, (np.empty((0, len(counts))), labels[:0]), {}
-    for name, folds in splits.items():
+    for name, folds in sorted(splits.items(), key=lambda split: split[0] != basis):
         progress(f"Measuring on held-out {name}", 0, None)
         if spared and name == USUAL:
             rows, found = spared.test, detector.probabilities(lesson.take(spared.test).posts)
@@ -65,14 +73,14 @@ def learn(labelled: LabelledPosts, settings: Settings, *, measure: bool = True, 
             rows = np.flatnonzero(~np.isnan(found[:, 0]))
             found = found[rows]
         gold = labels[rows]
-        if name == USUAL:
+        if name == basis:
             if not detector.calibrated:
                 calibration = estimates.calibrator(found, gold)
                 found = estimates.calibrated_apart(found, gold, families[rows])
             decision, held_out = replace(decision, factors=tuple(class_factors(found).tolist())), (found, gold)
         elif calibration:
             found = calibration(log_odds(found)[None])
-        groups = np.array(labelled.events)[rows] if name == "events" else families[rows]
+        groups = np.array(labelled.events)[rows] if name == EVENTS else families[rows]
         scores[name] = estimates.score(list(counts), gold, decision.labels(found), found, groups)
     detector.forget_lesson()
 
@@ -87,8 +95,11 @@ def learn(labelled: LabelledPosts, settings: Settings, *, measure: bool = True, 
         round(time.monotonic() - started, 1),
         datetime.date.today().isoformat(),
         version("veracity"),
+        threads,
     )
-    return Model(_name(labelled, card), card, detector, calibration, decision, Examples.of(lesson), held_out)
+    return Model(
+        _name(labelled, card), card, detector, calibration, decision, Examples.of(lesson), held_out, settings.window
+    )
 
 
 def label_counts(labelled: LabelledPosts) -> dict[str, int]:
@@ -136,6 +147,17 @@ def _prepared(
     return labelled, Lesson(labelled.posts, labels[rows], len(counts), families[rows], progress), notes
 
 
+def _events_to_tune_on(labelled: LabelledPosts, settings: Settings, threads: bool) -> Codes | None:
+    """Threads belong to breaking news, so the next ones are about something else."""
+    names, events = np.unique(labelled.events or [""], return_inverse=True)
+    if len(names) < _FEWEST_EVENTS and settings.tune_on == EVENTS:
+        raise InputError(
+            f"--tune-on events needs {_FEWEST_EVENTS} events or more. Name the column with --event-column."
+        )
+    wanted = settings.tune_on == EVENTS or (threads and not settings.tune_on)
+    return events if wanted and len(names) >= _FEWEST_EVENTS else None
+
+
 def _spared(lesson: Lesson, seed: int) -> Fold:
     """A fifth of the posts, or a tenth where that is enough of every label."""
     count = 2 * FOLDS if np.bincount(lesson.labels).min() >= _PLENTY else FOLDS
@@ -155,17 +177,18 @@ def _cautions(labelled: LabelledPosts, counts: dict[str, int], repetitive: Codes
 
 
 def _verdicts(scores: dict[str, HeldOutScores]) -> Iterator[str]:
+    overconfident = ", and too much confidence," * (next(iter(scores), "") == USUAL)
     for name, each in scores.items():
         # Guessing at random in the labels' proportions scores 1 / labels, which is above the majority floor.
         chance = max(each.floor_macro_f1, 1 / sum(label.posts > 0 for label in each.labels.values()))
         if (each.macro_f1.low or each.macro_f1.value) <= chance < 1:
             yield f"On held-out {name} this model is not clearly better than guessing."
         if (each.macro_f1.high or each.macro_f1.value) < scores[USUAL].macro_f1.value - 0.02:
-            yield f"It does worse on held-out {name}. Expect that figure, and too much confidence, as topics change."
+            yield f"It does worse on held-out {name}. Expect that figure{overconfident} as topics change."
 
 
 def _name(labelled: LabelledPosts, card: Card) -> str:
     digest = hashlib.sha256(repr((card.settings, card.details, card.version)).encode())
     for post, label in zip(labelled.posts, labelled.labels, strict=True):
-        digest.update(repr((post.text, post.features, label)).encode())
+        digest.update(repr((post.text, post.features, post.author, post.replies, label)).encode())
     return f"{card.settings.method}-{digest.hexdigest()[:12]}"

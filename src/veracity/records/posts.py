@@ -92,5 +92,6 @@ class Finding:
     probabilities: dict[str, float]
     reasons: list[Reason]
     model: str
+    replies: int | None = None  # how many, with shares, a model of threads was given
     campaign: str | None = None  # the id of the first near-identical post
     campaign_size: int | None = None

@@ -11,7 +11,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from veracity.detect.protocol import Lesson
+from veracity.detect.protocol import Factor, Lesson
+from veracity.detect.signals.ranks import knots_of, places_among
 from veracity.detect.signals.ridge import Ridge, by_class
 from veracity.detect.signals.signal import Reading
 from veracity.formats.amounts import has_decimal_commas, read_amount
@@ -31,7 +32,7 @@ _NUMERIC = 0.9  # of the cells with a digit must be numbers or dates, for a colu
 
 @dataclass(slots=True)
 class _Column:
-    """A number is shared between the two knots around it. Other cells have a feature each, if they were common."""
+    """Numbers count by their place among the knots. Other cells have a feature each, if they were common."""
 
     name: str
     decimal_comma: bool
@@ -47,8 +48,7 @@ class _Column:
         every = np.repeat(list(numbers.values()), [counts[cell] for cell in numbers] or 0)
         with_digits = sum(count for cell, count in counts.items() if _DIGIT.search(cell))
         if len(set(numbers.values())) > 2 and len(every) >= _NUMERIC * with_digits:
-            knots = min(_KNOTS, 2 + int(len(every) ** (1 / 3)))
-            column.knots = sorted(set(np.quantile(every, np.linspace(0, 1, knots)).tolist()))
+            column.knots = knots_of(every, _KNOTS)
             counts = Counter({cell: count for cell, count in counts.items() if cell not in numbers})
         column.values = [cell for cell, count in counts.most_common(_MOST_VALUES) if count > 1]
         return column
@@ -79,7 +79,7 @@ class _Column:
         places = {value: float(at) for at, value in enumerate(self.values, len(self.knots))}
         if self.knots:
             numbers = self.numbers(set(cells))
-            places |= zip(numbers, np.interp(list(numbers.values()), self.knots, range(len(self.knots))), strict=True)
+            places |= zip(numbers, places_among(self.knots, list(numbers.values())), strict=True)
             if strict and (unread := next(filter(_DIGIT.search, set(cells) - places.keys()), None)):
                 raise InputError(f"{self.name} should be a number or a date, as in training, but is {unread!r:.60}.")
         found = np.array([places.get(cell, -1.0) for cell in cells])
@@ -110,11 +110,13 @@ class Columns:
         return ridge
 
     def read(self, posts: Sequence[Post], tokens: Tokens, explain: bool) -> Reading:
-        pulls, start = {}, 0
+        factors, start = [], 0
         for column in self._columns:
             weights = self._weights[start : (start := start + column.width)]
-            pulls[column.name] = by_class(column.matrix(_cells(posts, column.name), strict=True) @ weights)
-        return Reading(by_class(self._biases) + sum(pulls.values()), None, pulls)
+            cells = _cells(posts, column.name)
+            phrases = [f"{column.name} = {(post.features or {})[column.name] or '(empty)'}" for post in posts]
+            factors.append(Factor("column", phrases, by_class(column.matrix(cells, strict=True) @ weights)))
+        return Reading(by_class(self._biases) + sum(factor.pulls for factor in factors), None, factors)
 
     def save(self, stem: Path) -> None:
         saved = {"weights": self._weights.tolist(), "biases": self._biases.tolist()}

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from veracity.models.token_vectors import TokenEncoder, TokenVectors
 
 _SHARPNESS, _PENALTY = 3.0, 0.2
+_BROAD, _BROAD_PENALTIES = 1.0, (1.0, 4.0, 16.0, 64.0)  # for unseen events, which have no close neighbours
 _LANDMARKS = 4096  # posts that others are compared with (Nyström's method), which keeps memory linear
 _BATCH = 16_000  # characters
 
@@ -31,7 +32,10 @@ class OutOfTime(Exception):
 
 
 class Meaning:
-    def __init__(self, encoder: str, layers: Sequence[int], deadline: float = float("inf")) -> None:
+    def __init__(
+        self, encoder: str, layers: Sequence[int], deadline: float = float("inf"), sharpness: float = _SHARPNESS
+    ) -> None:
+        self._sharpness = sharpness
         self.name, self._source, self._layers, self._deadline = encoder.partition("@")[0], encoder, layers, deadline
         self._arrays: dict[str, Singles] = {}
 
@@ -39,7 +43,7 @@ class Meaning:
         from scipy.linalg import cholesky, solve_triangular
 
         self._check_time()
-        self._source = pinned(self._source)
+        self._source, self._sharpness = pinned(self._source), _SHARPNESS if lesson.events is None else _BROAD
         texts = [post.text for post in lesson.posts]
         order = np.argsort([len(text) for text in texts], kind="stable")  # texts of one length run together
         pooled = []
@@ -55,15 +59,17 @@ class Meaning:
         # A fixed shuffle, since files are often sorted, in which very rare classes come early.
         luck = np.random.default_rng(0).random(len(texts)) / np.maximum(lesson.class_weights[lesson.labels] / 10, 1)
         landmarks = directions[np.argsort(luck)[:_LANDMARKS]].astype(np.float16).astype(np.float32)
-        among = _kernel(landmarks @ landmarks.T)
+        among = self._kernel(landmarks @ landmarks.T)
         among[np.diag_indices_from(among)] += 0.01  # repeated posts would make it singular
         root = cholesky(among, lower=True, overwrite_a=True, check_finite=False)
         features = solve_triangular(
-            root, _kernel(directions @ landmarks.T).T, lower=True, overwrite_b=True, check_finite=False
+            root, self._kernel(directions @ landmarks.T).T, lower=True, overwrite_b=True, check_finite=False
         ).T
         # What the landmarks cannot express of a post acts as noise in its label.
         missed = 1 - float(np.einsum("ij,ij->i", features, features).mean())
         ridge = Ridge(features, lesson.labels, lesson.classes, _PENALTY + 2 * missed)
+        if lesson.events is not None:
+            ridge = ridge.tuned(_BROAD_PENALTIES, lesson.folds(0))
         weights, biases = ridge.solve()
         votes = np.ascontiguousarray(solve_triangular(root, weights, lower=True, trans="T"))
         self._arrays |= {"landmarks": landmarks, "votes": votes, "biases": biases}
@@ -80,7 +86,7 @@ class Meaning:
             if explain:
                 # The kernel is a constant + slope * cosine, and a cosine is a sum over tokens, so this split is exact.
                 safe = np.where(np.abs(cosines) < 1e-6, np.float32(1e-6), cosines)
-                slopes = np.expm1(_SHARPNESS * safe) / safe * np.float32(np.exp(-_SHARPNESS))
+                slopes = np.expm1(self._sharpness * safe) / safe * np.float32(np.exp(-self._sharpness))
                 toward = np.stack([(slopes * vote) @ landmarks for vote in votes.T], 2)
                 toward /= self._arrays["spread"][:, None] * (lengths * np.diff(found.firsts)[:, None])[:, :, None]
                 for post, (first, end), axis in zip(order[part], pairwise(found.firsts), toward, strict=True):
@@ -88,11 +94,12 @@ class Meaning:
                     shares = (found.vectors[first:end] - self._arrays["centre"]) @ axis
                     written = offsets >= 0
                     np.add.at(pulls, tokens.at(post, offsets[written]), shares[written])
-            scores[order[part]] = _kernel(cosines) @ votes + self._arrays["biases"]
+            scores[order[part]] = self._kernel(cosines) @ votes + self._arrays["biases"]
         return Reading(by_class(scores), by_class(pulls) if explain else None)
 
     def save(self, stem: Path) -> None:
-        stem.with_suffix(".json").write_text(json.dumps({"encoder": self._source, "layers": self._layers}), "utf-8")
+        saved = {"encoder": self._source, "layers": self._layers, "sharpness": self._sharpness}
+        stem.with_suffix(".json").write_text(json.dumps(saved), "utf-8")
         halved = self._arrays["landmarks"].astype(np.float16)
         save_file({**self._arrays, "landmarks": halved}, stem.with_suffix(".safetensors"))
 
@@ -116,12 +123,11 @@ class Meaning:
         lengths = np.maximum(np.linalg.norm(standard, axis=1, keepdims=True), 1e-6)
         return standard / lengths, lengths
 
-
-def _kernel(cosines: Singles) -> Singles:
-    """In place, for the matrix is large."""
-    cosines -= 1
-    cosines *= _SHARPNESS
-    return np.exp(cosines, out=cosines)
+    def _kernel(self, cosines: Singles) -> Singles:
+        """In place, for the matrix is large."""
+        cosines -= 1
+        cosines *= self._sharpness
+        return np.exp(cosines, out=cosines)
 
 
 @cache

@@ -12,7 +12,6 @@ from safetensors.numpy import load_file, save_file
 from veracity.detect.protocol import Lesson
 from veracity.detect.signals.ridge import Ridge, Singles, by_class
 from veracity.detect.signals.signal import Reading
-from veracity.measure.folds import random_folds
 from veracity.measure.scores import Floats
 from veracity.records.posts import Post
 from veracity.text.tokens import Hashes, Places, Tokens, batches, mix
@@ -90,7 +89,7 @@ class Ngrams:
         ridge = Ridge(vstack(pieces, format="csr"), lesson.labels, lesson.classes, _PENALTIES[-1], favour_telling=True)
         del pieces
         if len(texts) <= _LARGE:
-            ridge = ridge.tuned(_PENALTIES, random_folds(lesson.labels, lesson.families, 0, 4))
+            ridge = ridge.tuned(_PENALTIES, lesson.folds(0, 4))
         weights, self._biases = ridge.solve()
         self._table = np.zeros((1 << bits, 1 + weights.shape[1]), np.float32)
         self._table[:, 0], self._table[shared, 1:] = rarity, weights

@@ -1,11 +1,11 @@
 """What every signal does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self
 
-from veracity.detect.protocol import Lesson
+from veracity.detect.protocol import Factor, Lesson
 from veracity.detect.signals.ridge import Ridge
 from veracity.measure.scores import Floats
 from veracity.records.posts import Post
@@ -16,7 +16,7 @@ from veracity.text.tokens import Tokens
 class Reading:
     scores: Floats  # [post, class]
     pulls: Floats | None = None  # [token, class]
-    column_pulls: dict[str, Floats] = field(default_factory=dict)
+    factors: Sequence[Factor] = ()
 
 
 class Signal(Protocol):

@@ -46,6 +46,9 @@ class Window:
         return replace(post, replies=tuple(kept))
 
 
+WHOLE = Window()
+
+
 def read_duration(written: str) -> float:
     if written.strip() == "0":
         return 0
