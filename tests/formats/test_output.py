@@ -121,12 +121,13 @@ def test_a_sheet_can_be_sorted_and_has_no_empty_column(tmp_path):
         CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
     assert (
-        header == "id text label confidence risk flagged unsure explanation model failure probabilities reasons".split()
+        header
+        == "id text label confidence risk flagged unsure explanation nearest_example model failure probabilities reasons".split()
     )
     assert [type(cell) for cell in cells[:7]] == [str, str, str, float, float, bool, bool]
     sheet = zipfile.ZipFile(tmp_path / "out.xlsx").read("xl/worksheets/sheet1.xml")
     assert b'state="frozen"' in sheet
-    assert b'<autoFilter ref="A1:L3"' in sheet
+    assert b'<autoFilter ref="A1:M3"' in sheet
 
 
 def test_csv_quotes_text_and_not_numbers(tmp_path):

@@ -36,12 +36,19 @@ class HeldOutScores:
     labels: dict[str, LabelScores]
 
 
+def event_numbers(labelled: LabelledPosts) -> Codes | None:
+    """-1 for a post with no event. None unless most posts have one."""
+    if not labelled.events or 2 * labelled.events.count("") >= len(labelled.events):
+        return None
+    numbers = {event: number for number, event in enumerate(sorted(set(labelled.events) - {""}))}
+    return np.array([numbers.get(event, -1) for event in labelled.events])
+
+
 def splits(labelled: LabelledPosts, labels: Codes, families: Codes, seed: int) -> dict[str, list[Fold]]:
     """Folds by what they hold out: posts at random, and, where the data has them, whole events and the latest posts."""
     found = {USUAL: random_folds(labels, families, seed)}
-    if labelled.events:
-        numbers = {event: number for number, event in enumerate(sorted(set(labelled.events) - {""}))}
-        found[EVENTS] = event_folds(np.array([numbers.get(event, -1) for event in labelled.events]), families)
+    if (events := event_numbers(labelled)) is not None:
+        found[EVENTS] = event_folds(events, families)
     if labelled.times and any(labelled.times):
         times = np.array([time.timestamp() if time else np.nan for time in labelled.times])
         found["latest posts"] = latest_fold(times, families)

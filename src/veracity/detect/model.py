@@ -12,6 +12,7 @@ from veracity.detect.examples import Examples
 from veracity.detect.flags import named_flags
 from veracity.detect.protocol import Detector, Explained
 from veracity.detect.threads.window import Window
+from veracity.formats.threads.assembly import NO_TEXT
 from veracity.measure.blending import Blend, log_odds
 from veracity.measure.scores import Codes, Floats
 from veracity.records.errors import InputError
@@ -78,6 +79,8 @@ class Model:
         for post, result in zip(posts, results, strict=True):
             if isinstance(result, Finding):
                 result.text = post.text
+                if post.replies and self.window and (undated := sum(reply.delay is None for reply in post.replies)):
+                    result.explanation += f" Replies left out for having no time: {undated:,}."
         return results
 
     def _findings(self, posts: Sequence[Post], explain: bool) -> Iterator[Finding]:
@@ -102,8 +105,8 @@ class Model:
                 shares[code],
                 risk if flagged else None,
                 flagged[code] if flagged else None,
-                shares[code] < SURE or not known,
-                reasons.sentence(labels[code], why, known),
+                shares[code] < SURE or not known or post.text == NO_TEXT,
+                reasons.sentence(post, labels[code], why, known),
                 reasons.nearest_example(why) if why else None,
                 dict(zip(labels, shares, strict=True)),
                 why,

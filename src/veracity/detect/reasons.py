@@ -8,6 +8,7 @@ import numpy as np
 from veracity.detect.examples import Examples
 from veracity.detect.protocol import Explained
 from veracity.detect.threads.stance import Stance, stances
+from veracity.formats.threads.assembly import NO_TEXT
 from veracity.measure.scores import Codes, Floats
 from veracity.records.posts import Post, Reason
 from veracity.text.tokens import SYLLABLE, Tokens
@@ -53,10 +54,15 @@ def reasons(
     for post, at, cosine in zip(*(part.tolist() for part in parts), strict=True):
         shown = shorten(examples.texts[at], _LONGEST_EXAMPLE)
         found[post].append(Reason("example", shown, names[examples.labels[at]], cosine, examples.ids[at]))
+    for post, own in zip(posts, found, strict=True):
+        if post.text == NO_TEXT:
+            own[:] = [each for each in own if each.kind not in ("word", "example")]
     return found
 
 
-def sentence(label: str, found: Sequence[Reason], familiar: bool) -> str:
+def sentence(post: Post, label: str, found: Sequence[Reason], familiar: bool) -> str:
+    if post.text == NO_TEXT:
+        return f"The post itself has no text, so {label} rests on its replies alone."
     if not familiar:
         return f"Shares few words with the labelled posts, so {label} is little more than a guess."
     causes = [

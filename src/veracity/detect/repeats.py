@@ -1,11 +1,20 @@
 """Keeping repeated texts from swaying a model, its calibration and its figures."""
 
+from hashlib import sha256
+
 import numpy as np
 
+from veracity.formats.threads.assembly import NO_TEXT
 from veracity.measure.folds import FOLDS
 from veracity.measure.scores import Codes
+from veracity.records.posts import Post
 
 COPIES = 3  # of one text that count
+
+
+def comparable(post: Post) -> str:
+    """What to find near-copies by. Threads whose posts were deleted are not copies of each other."""
+    return sha256(post.id.encode()).hexdigest() if post.text == NO_TEXT else post.text
 
 
 def spread(families: Codes, labels: Codes) -> tuple[Codes, Codes]:

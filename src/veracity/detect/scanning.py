@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from veracity.detect.model import LONGEST_POST, Model
+from veracity.detect.repeats import comparable
 from veracity.detect.threads.sketch import sketch
 from veracity.measure.copies import near_copies
 from veracity.records.posts import Finding, Post
@@ -32,7 +33,7 @@ class Campaigns:
 
     def __init__(self, posts: Iterable[Post | Failure]) -> None:
         self._firsts = near_copies(
-            post.text if isinstance(post, Post) and len(post.text) <= LONGEST_POST else "" for post in posts
+            comparable(post) if isinstance(post, Post) and len(post.text) <= LONGEST_POST else "" for post in posts
         )
         self._sizes = np.bincount(self._firsts)
         self.posts, self.count = len(self._firsts), int((self._sizes > 1).sum())

@@ -21,6 +21,7 @@ from veracity.detect.methods import METHODS
 from veracity.detect.model import Model, tidied_or_failed
 from veracity.detect.protocol import Lesson, Progress, silent
 from veracity.detect.settings import Settings
+from veracity.detect.threads.window import Window
 from veracity.measure.blending import log_odds
 from veracity.measure.copies import near_copies
 from veracity.measure.folds import FOLDS, Fold, random_folds
@@ -44,9 +45,7 @@ def learn(labelled: LabelledPosts, settings: Settings, *, measure: bool = True, 
     labelled = usable(labelled)
     threads = any(post.replies for post in labelled.posts)
     if settings.window:
-        if not threads:
-            raise InputError("--within and --first are for threads, but none of these posts has a reply.")
-        labelled = replace(labelled, posts=[settings.window.cut(post) for post in labelled.posts])
+        labelled = _early(labelled, settings.window)
     counts = label_counts(labelled)
     progress("Looking for repeats and leaks", 0, None)
     labelled, lesson, notes = _prepared(labelled, counts, measure, progress)
@@ -129,13 +128,21 @@ def usable(labelled: LabelledPosts) -> LabelledPosts:
     return replace(labelled, posts=posts, skipped=labelled.skipped + failures)
 
 
+def _early(labelled: LabelledPosts, window: Window) -> LabelledPosts:
+    timed = Counter(reply.delay is not None for post in labelled.posts for reply in post.replies)
+    if not timed[True]:
+        raise InputError("--within and --first are for threads, but none of these posts has a reply with a time.")
+    notes = [f"Replies that have no time, and were left out: {timed[False]:,}."] * bool(timed[False])
+    return replace(labelled, posts=list(map(window.cut, labelled.posts)), notes=labelled.notes + notes)
+
+
 def _prepared(
     labelled: LabelledPosts, counts: dict[str, int], audit: bool, progress: Progress
 ) -> tuple[LabelledPosts, Lesson, list[str]]:
     """The posts that count, the same as a lesson, and what the user should know about them."""
     numbers = {label: number for number, label in enumerate(counts)}
     labels = np.array([numbers[label] for label in labelled.labels])
-    families = near_copies(post.text for post in labelled.posts)
+    families = near_copies(map(repeats.comparable, labelled.posts))
     leaks = find_leaks(labelled, families, quick=True) if audit else []
     families, repetitive = repeats.spread(families, labels)
     notes = [*labelled.notes, *_cautions(labelled, counts, repetitive)]
@@ -149,13 +156,20 @@ def _prepared(
 
 def _events_to_tune_on(labelled: LabelledPosts, settings: Settings, threads: bool) -> Codes | None:
     """Threads belong to breaking news, so the next ones are about something else."""
-    names, events = np.unique(labelled.events or [""], return_inverse=True)
-    if len(names) < _FEWEST_EVENTS and settings.tune_on == EVENTS:
+    if settings.tune_on == USUAL or not (threads or settings.tune_on):
+        return None
+    events = estimates.event_numbers(labelled)
+    if events is not None:
+        # With fewer, leaving one out leaves too little of a label to learn from.
+        homes = Counter(label for label, event in set(zip(labelled.labels, events.tolist(), strict=True)) if event >= 0)
+        if sum(count >= _FEWEST_EVENTS for count in homes.values()) > 1:
+            return np.where(events < 0, events.max() + 1, events)
+    if settings.tune_on:
         raise InputError(
-            f"--tune-on events needs {_FEWEST_EVENTS} events or more. Name the column with --event-column."
+            f"--tune-on events needs most posts to have an event, and two labels that each occur in {_FEWEST_EVENTS} "
+            "events or more. Name the column with --event-column."
         )
-    wanted = settings.tune_on == EVENTS or (threads and not settings.tune_on)
-    return events if wanted and len(names) >= _FEWEST_EVENTS else None
+    return None
 
 
 def _spared(lesson: Lesson, seed: int) -> Fold:
@@ -183,6 +197,8 @@ def _verdicts(scores: dict[str, HeldOutScores]) -> Iterator[str]:
         chance = max(each.floor_macro_f1, 1 / sum(label.posts > 0 for label in each.labels.values()))
         if (each.macro_f1.low or each.macro_f1.value) <= chance < 1:
             yield f"On held-out {name} this model is not clearly better than guessing."
+            if name == EVENTS and not overconfident:
+                yield "For more posts about the same events, train with --tune-on posts."
         if (each.macro_f1.high or each.macro_f1.value) < scores[USUAL].macro_f1.value - 0.02:
             yield f"It does worse on held-out {name}. Expect that figure{overconfident} as topics change."
 

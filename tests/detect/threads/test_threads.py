@@ -100,10 +100,40 @@ def test_threads_are_tuned_for_unseen_events_rather_than_for_remembering_topics(
     new = in_events(1)
     unseen, same = (veracity.train(in_events(0), method="fast", tune_on=basis) for basis in (None, "posts"))
     assert list(unseen.card.held_out) == ["events", "posts"]
-    assert same.card.held_out["posts"].accuracy.value > unseen.card.held_out["posts"].accuracy.value + 0.05
-    assert unseen.card.held_out["events"].accuracy.value == pytest.approx(
-        right(veracity.scan(new, unseen), new), abs=0.07
-    )
+    honest, fooled = (veracity.evaluate(veracity.scan(new, model), new, resamples=100) for model in (unseen, same))
+    assert honest.calibration_error.value < fooled.calibration_error.value
+    assert unseen.card.held_out["events"].accuracy.value == pytest.approx(honest.accuracy.value, abs=0.07)
+
+
+@pytest.mark.parametrize(
+    "event", [lambda at: at % 4, lambda at: at // 2 % 2 if at else "", lambda at: at * (at < 9) or ""]
+)
+def test_too_few_events_for_each_label_are_not_tuned_on(event):
+    rows = [row | {"event": event(at)} for at, row in enumerate(threads(60))]
+    assert next(iter(veracity.train(rows, method="fast").card.held_out)) == "posts"
+    with pytest.raises(InputError, match="3 events or more"):
+        veracity.train(rows, method="fast", tune_on="events")
+
+
+@pytest.mark.parametrize("timed", [True, False])
+def test_the_order_of_the_replies_in_a_file_changes_nothing(saved, timed):
+    texts = [f"{DOUBTS[0]} {at}" if at < 100 else f"river town {at}" for at in range(200)]
+    replies = [Reply(str(at), -1, text, at if timed else None) for at, text in enumerate(texts)]
+    forwards, backwards = veracity.scan([Post("p", "town", replies=tuple(replies[::way])) for way in (1, -1)], saved)
+    assert forwards.risk == backwards.risk
+
+
+def test_deleted_posts_are_no_campaign_and_have_no_words(saved):
+    found = list(veracity.scan([row | {"text": ""} for row in threads(4, 1)], saved, group=True))
+    assert {(each.campaign_size, each.unsure) for each in found} == {(1, True)}
+    assert {reason.kind for each in found for reason in each.reasons} == {"spread", "reply"}
+
+
+def test_a_window_says_when_replies_have_no_time(saved):
+    rows = [row | {"replies": [reply["text"] for reply in row["replies"]]} for row in threads(20)]
+    assert "no time" in next(veracity.scan(rows, saved, within="15m")).explanation
+    with pytest.raises(InputError, match="a reply with a time"):
+        veracity.train(rows, method="fast", within="15m")
 
 
 def test_a_very_deep_a_very_wide_and_an_empty_thread_each_get_a_result(saved):

@@ -1,8 +1,10 @@
 """The wording of a thread's replies, read as one text."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from heapq import nsmallest
+from zlib import crc32
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from veracity.detect.signals.ngrams import Ngrams
 from veracity.detect.signals.ridge import Ridge
 from veracity.detect.signals.signal import Reading
 from veracity.detect.threads.measures import ADDRESSES
-from veracity.records.posts import Post
+from veracity.records.posts import Post, Reply
 from veracity.text.tokens import Tokens, batches, tidy
 
 _REPLIES, _CHARACTERS = 100, 500  # of a thread, and of each
@@ -32,5 +34,10 @@ class Replies(Ngrams):
 
 
 def _said(post: Post) -> str:
-    written = islice((reply.text[:_CHARACTERS] for reply in post.replies if reply.text), _REPLIES)
-    return tidy(ADDRESSES.sub("", " ".join(written)))
+    earliest = nsmallest(_REPLIES, (reply for reply in post.replies if reply.text), key=_turn)
+    return tidy(ADDRESSES.sub("", " ".join(reply.text[:_CHARACTERS] for reply in earliest)))
+
+
+def _turn(reply: Reply) -> tuple[float, int]:
+    """By time, and else as if at random: the order of a file's rows must change nothing."""
+    return math.inf if reply.delay is None else reply.delay, crc32(reply.text[:_CHARACTERS].encode(errors="replace"))
