@@ -122,7 +122,8 @@ def test_a_sheet_can_be_sorted_and_has_no_empty_column(tmp_path):
     )
     assert (
         header
-        == "id text label confidence risk flagged unsure explanation nearest_example model failure probabilities reasons".split()
+        == "id text label confidence risk flagged unsure explanation nearest_example model failure probabilities "
+        "reasons".split()
     )
     assert [type(cell) for cell in cells[:7]] == [str, str, str, float, float, bool, bool]
     sheet = zipfile.ZipFile(tmp_path / "out.xlsx").read("xl/worksheets/sheet1.xml")

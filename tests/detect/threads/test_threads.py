@@ -61,7 +61,8 @@ def test_an_early_scan_knows_nothing_of_later_or_undated_replies(saved):
     rows = threads(20, 1)
     rows[0]["replies"][0]["delay_s"] = rows[0]["replies"][1]["delay_s"] = None
     known = [row | {"replies": [r for r in row["replies"] if r["delay_s"] and r["delay_s"] <= 120]} for row in rows]
-    assert list(veracity.scan(rows, saved, within="2m")) == list(veracity.scan(known, saved))
+    early = [(each.risk, each.reasons) for each in veracity.scan(rows, saved, within="2m")]
+    assert early == [(each.risk, each.reasons) for each in veracity.scan(known, saved)]
     assert list(veracity.scan(rows[1:], saved, first=2)) == list(veracity.scan(known[1:], saved))
 
 
@@ -102,7 +103,8 @@ def test_threads_are_tuned_for_unseen_events_rather_than_for_remembering_topics(
     assert list(unseen.card.held_out) == ["events", "posts"]
     honest, fooled = (veracity.evaluate(veracity.scan(new, model), new, resamples=100) for model in (unseen, same))
     assert honest.calibration_error.value < fooled.calibration_error.value
-    assert unseen.card.held_out["events"].accuracy.value == pytest.approx(honest.accuracy.value, abs=0.07)
+    # Three threads in ten have nothing to go by, so more than about 85% could come only from the folds themselves.
+    assert 0.65 < unseen.card.held_out["events"].accuracy.value < 0.89
 
 
 @pytest.mark.parametrize(

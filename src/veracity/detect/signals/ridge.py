@@ -91,8 +91,11 @@ class Ridge:
             direction *= size / np.maximum(before, 1e-30)
             direction += residual
         weights = freedom * found
-        # Scores average 0. A class's share of the fold would hint at the labels that were left out of it.
-        return weights, -_dots(self.matrix @ weights, used) / counts
+        # Scores would average 0 with the classes in their overall shares. Going by a fold's own shares would hint at
+        # the labels that were left out of it.
+        scores, shares = self.matrix @ weights, np.array([np.mean(self.labels == target) for _, target in regressions])
+        within, without = (_dots(scores, side) / np.maximum(side.sum(0), 1) for side in (inside, used - inside))
+        return weights, (-shares * within - (1 - shares) * without).astype(np.float32)
 
     def _freedom(self, inside: Singles, outside: Singles) -> Singles:
         """From the log-count ratio of naive Bayes (Wang and Manning, 2012), counted on the fold's own posts."""
