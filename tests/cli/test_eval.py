@@ -45,6 +45,7 @@ def test_a_page_is_saved_beside_the_printed_report(run, tmp_path):
     [
         ("--sizes 10", "--sizes has no meaning without"),
         ("--learning-curve", "--by has no meaning with "),
+        ("--labels old.csv", "--gold old.csv, with no --labels"),
         ("old.csv", "one file of predictions"),
         ("--out new.csv", "should end in"),
     ],

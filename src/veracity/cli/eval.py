@@ -143,6 +143,10 @@ def evaluate(
 
 
 def _check_options(mode: str, given: dict[str, object]) -> None:
+    if mode == _SCORES and given["labels"]:
+        raise InputError(
+            f"To score predictions, give the labels in place of the posts: --gold {given['labels']}, with no --labels."
+        )
     for modes, names in _ONLY_FOR.items():
         for name in names:
             if mode not in modes and given[name] is not False and given[name] not in (None, ()):

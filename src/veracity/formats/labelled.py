@@ -189,6 +189,8 @@ def _thread_name(part: _Part, row: Entry) -> str:
     """Another id under which a file of labels may know a thread."""
     if not isinstance(row, ThreadRow):
         return ""
+    if row.thread.rooted:
+        return row.thread.source.id
     return _text(row.get(part.table.thread_column)) or row.thread.lost or ""
 
 

@@ -9,9 +9,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from veracity.formats.columns import find_columns, first_named, listed
+from veracity.formats.columns import find_columns, first_named, listed, names_for
 from veracity.formats.files import ending, require_file, text_lines, walk
 from veracity.formats.grids import csv_rows, workbook_sheets
+from veracity.formats.json_rows import json_values
 from veracity.formats.post_table import POST_ROLES, Entry, PostTable
 from veracity.formats.published import CLASS_FILE, SUMMARY_COLUMNS, headerless_table, recognised
 from veracity.formats.tables import PEEK, TABLE_ENDINGS, plain_rows
@@ -50,7 +51,7 @@ def find_tables(
     if not (top and (isinstance(top[0], os.PathLike) or (isinstance(top[0], str) and not texts))):
         return [partial(_given, chain(top, items), chosen, features)]
     sources: dict[Path, list[Path]] = {}  # a file alone, or the folder of a data set and its files
-    for file in post_files(chain(top, items), note):
+    for file in post_files(chain(top, items), note, chosen):
         if folder := dataset_of(file):
             sources.setdefault(folder, []).append(file)
         elif not (without and file.samefile(without)):
@@ -63,24 +64,11 @@ def find_tables(
     def opened(path: Path, prefix: str) -> list[PostTable]:
         if sources[path]:
             return [dataset_table(path, sources[path])]
-        tables = partial(_opened, path, prefix, chosen)
         if export := read_export(path, alone=len(paths) == 1):
-            return _export_or(tables, export_table(export, str(path), path, prefix), chosen, features)
-        return tables()
+            return [export_table(export, str(path), chosen, features, path, prefix)]
+        return _opened(path, prefix, chosen)
 
     return [partial(opened, path, prefix) for path, prefix in zip(paths, prefixes, strict=True)]
-
-
-def _export_or(
-    tables: Opener, export: PostTable, chosen: Mapping[str, str], features: Sequence[str]
-) -> list[PostTable]:
-    """An export with a message on each line is also a table, and is read as one if the user names its fields."""
-    named = [*chosen.values(), *features]
-    if not all(first_named(export.columns, [name]) for name in named):
-        found = tables()
-        if all(first_named(found[0].columns, [name]) for name in named):
-            return found
-    return [export]
 
 
 def _items(source: Any) -> Iterator[Any]:
@@ -97,9 +85,10 @@ def _items(source: Any) -> Iterator[Any]:
     return iter(source)
 
 
-def post_files(paths: Iterable[Any], note: Callable[[str], object]) -> list[Path]:
+def post_files(paths: Iterable[Any], note: Callable[[str], object], chosen: Mapping[str, str] = {}) -> list[Path]:
     """The files named, and those in the folders named, each once."""
     files: dict[Path, Path] = {}
+    named: set[Path] = set()
     for given in paths:
         if not isinstance(given, str | os.PathLike):
             raise InputError(f"Give either paths or rows, but not both: found {given!r:.60} after a path.")
@@ -115,8 +104,14 @@ def post_files(paths: Iterable[Any], note: Callable[[str], object]) -> list[Path
             if ending(path) not in POST_ENDINGS:
                 raise InputError(f"{path} is not a kind of file that can be read. {_KINDS}")
             found = dataset_files([path]) or [path]
+            named.add(path.resolve())
         for file in found:
             files.setdefault(file.resolve(), file)
+    if len(files) > 1:
+        textless = [key for key, file in files.items() if key not in named and _lacks_text(file, chosen)]
+        if 0 < len(textless) < len(files):
+            skipped = [files.pop(key).name for key in textless]
+            note(f"These files have no text column, and were not read: {listed(skipped)}.")
     # `folder/*.txt` takes in the list of classes too.
     return [file for file in files.values() if file.name != CLASS_FILE] or list(files.values())
 
@@ -125,13 +120,29 @@ def _holds_posts(file: Path) -> bool:
     return ending(file) in POST_ENDINGS and file.is_file() and not _ABOUT_THE_DATA.fullmatch(file.name)
 
 
+def _lacks_text(file: Path, chosen: Mapping[str, str]) -> bool:
+    """A damaged file does not count: it is refused when its turn comes."""
+    try:
+        if dataset_of(file) or read_export(file):
+            return False
+        if ending(file) == ".json" and not any(
+            isinstance(top, dict | Failure) for top in islice(json_values(file), PEEK)
+        ):
+            return True
+        return not any(
+            first_named(table.columns, names_for("text", table.roles, chosen)) for table in _opened(file, "", chosen)
+        )
+    except InputError:
+        return False
+
+
 def _given(items: Iterator[Any], chosen: Mapping[str, str], features: Sequence[str]) -> list[PostTable]:
     top = list(islice(items, PEEK))
     if not export_of(top):
         return _given_rows(chain(top, items), chosen)
     rows = [*top, *items]
-    tables, export = partial(_given_rows, iter(rows), chosen), export_of(rows)
-    return _export_or(tables, export_table(export, "The data"), chosen, features) if export else tables()
+    export = export_of(rows)
+    return [export_table(export, "The data", chosen, features)] if export else _given_rows(iter(rows), chosen)
 
 
 def _given_rows(items: Iterator[Any], chosen: Mapping[str, str]) -> list[PostTable]:

@@ -12,6 +12,7 @@ from veracity.formats.columns import Roles, find_columns, first_named, listed, n
 from veracity.formats.tables import PEEK
 from veracity.formats.threads.assembly import Thread, stand_in
 from veracity.formats.threads.fields import AUTHORS, PARENTS, THREADS, read_author
+from veracity.formats.threads.messages import unless_gone
 from veracity.formats.threads.nested import REPLIES, nested_replies
 from veracity.records.errors import InputError
 from veracity.records.posts import Post, Reply
@@ -70,6 +71,7 @@ class PostTable:
     label: str = ""  # of every row
     fixed: Collection[str] = ()  # roles whose column was made here, from the one that the user chose
     platform: str = ""  # of an export, which has a ThreadRow for each message
+    offered: Sequence[str] = ()  # the fields of an export that become columns only when they are named
     thread_column: str = ""  # of a flat table whose rows were joined into threads
     fragment: bool = False  # it may hold only a part of its threads, so its name need not be a class
 
@@ -122,7 +124,8 @@ class PostReader:
         self._find_thread(table.columns)
         for name in features:
             if (column := first_named(table.columns, [name])) is None:
-                raise no_column(table.name, f"column named {name!r}", table.columns, "It is needed as a feature.")
+                remedy = "A column that is a feature, or is kept with --keep, must be in every file."
+                raise no_column(table.name, f"column named {name!r}", [*table.columns, *table.offered], remedy)
             self.features[name] = column
         if "text" not in chosen and first_named([self.text], _BODIES):
             named = {*self.features.values(), *(first_named(table.columns, [name]) for name in chosen.values())}
@@ -165,10 +168,12 @@ class PostReader:
                 name = self.id and cell_id(row.get(self.id))
                 if type(row) is ThreadRow:
                     source, replies = row.thread.source, row.thread.replies
+                    name = row.thread.lost if row.thread.rooted else name
                     name, text, author = name or source.id, source.text, source.author
                 else:
                     name, text, author = name or f"{prefix}{number}", self.text_of(row), None
                     replies = self._replies(name, row) if self.replies else ()
+                    text = unless_gone(text) if replies else text
                 if not (text := text or stand_in(replies)):
                     raise InputError(_NO_TEXT)
                 if self.author and (described := read_author(account_object(row.get(self.author)))):

@@ -22,7 +22,7 @@ _LIAR_COLUMNS = (
     *("id", "label", "statement", "subject", "speaker", "job", "state", "party", "barely_true_count", "false_count"),
     *("half_true_count", "mostly_true_count", "pants_on_fire_count", "context"),
 )
-_LTCR_LINE = re.compile(r" *(\d\d?) *\t[^\t]*\t*$")
+_LTCR_LINE = re.compile(r" *(\d\d?)(?:\.0)? *\t[^\t]*\t*$")
 # As the authors give them in https://github.com/entitize/Fakeddit/issues/14
 _FAKEDDIT_LABELS = {
     "2_way_label": ("fake", "true"),
@@ -42,11 +42,13 @@ def headerless_table(path: Path, top: Sequence[str]) -> PostTable | None:
     """LIAR or LTCR, if the first lines are theirs. Neither quotes its cells, so a quotation mark is only text."""
     if _openings(_LIAR_LINE, top):
         return PostTable(str(path), _tabbed(path, _LIAR_COLUMNS), path, notes=["The columns are read as LIAR's."])
-    numbers = [found[1] for found in _openings(_LTCR_LINE, top)]
+    numbers = [int(found[1]) for found in _openings(_LTCR_LINE, top)]
     class_file = path.with_name(CLASS_FILE)
-    # Labels repeat, where the numbers of a list do not.
-    if not numbers or not (class_file.is_file() or 2 * len(set(numbers)) <= len(numbers)):
+    if not numbers:
         return None
+    if not class_file.is_file() and numbers == sorted(set(numbers)):  # the numbers of a list only rise
+        note = "Each line is read as a number, a tab and a text. The numbers only rise, so they are not labels."
+        return PostTable(str(path), _tabbed(path, ("number", "text")), path, notes=[note])
     table = PostTable(str(path), _tabbed(path, ("label", "text")), path)
     table.notes.append("Each line is read as a label's number, a tab and a text.")
     if class_file.is_file():

@@ -14,6 +14,7 @@ _CLOCK = re.compile(
     r"\s*(?:(?P<half>[ap])\.?m\b\.?)?\s*(?:Z|UTC|GMT)?\s*(?:(?P<sign>[+-])(?P<ahead>\d\d?):?(?P<and>\d\d)?\b)?",
     re.IGNORECASE,
 )
+_MIDNIGHT = re.compile(r"\d:\d\d|\d{9}")  # spelt out, or as a Unix time
 _LONGEST = 100
 
 
@@ -27,6 +28,17 @@ def read_times(cells: Sequence[str]) -> list[datetime | None]:
         except (ValueError, OverflowError):
             raise InputError(f"{cell[:60]!r} is not a time. Write it like 2024-12-31 23:59.") from None
     return times
+
+
+def exact_times(cells: Sequence[str]) -> list[float | None]:
+    """Unix times, where the time of day is given. If all are midnight, they are dates that were stored as times."""
+    times = read_times(cells)
+    if all(moment.time() == time() for moment in times if moment):
+        return [None] * len(cells)
+    return [
+        moment.timestamp() if moment and (moment.time() != time() or _MIDNIGHT.search(cell)) else None
+        for cell, moment in zip(cells, times, strict=True)
+    ]
 
 
 def _time(text: str, day_first: bool | None) -> datetime | None:

@@ -110,9 +110,9 @@ def test_replies_with_labels_of_their_own_are_posts(save):
 def test_posts_and_comments_apart_and_each_numbered_from_one(save, tmp_path):
     save("posts.csv", "id,text,label,site\n1,Dam,rumour,a\n2,Road,news,b\n")
     save("comments.csv", "comment_id,post_id,parent_id,body\n1,2,,Good\n2,2,1,Yes\n3,1,,No\n4,9,,Lost\n")
-    assert outline(tmp_path, features=["site"]) == [("4", []), ("1", ["No"]), ("2", ["Good", "Yes"])]
+    assert outline(tmp_path, features=["site"]) == [("9", []), ("1", ["No"]), ("2", ["Good", "Yes"])]
     data = read_labelled(tmp_path)
-    assert (data.labels, [row.id for row in data.skipped]) == (["rumour", "news"], ["4"])
+    assert (data.labels, [row.id for row in data.skipped]) == (["rumour", "news"], ["9"])
     assert [reply.parent for reply in data.posts[1].replies] == [-1, 0]
 
 
@@ -233,3 +233,69 @@ def test_every_message_of_any_flat_table_is_kept_once(links):
     texts = [each.text for post in read_posts(rows) for each in (post, *post.replies)]
     assert set(texts) == {row["text"] for row in rows}
     assert len(texts) <= len(rows)
+
+
+def test_naming_a_field_of_an_export_keeps_its_threads(save):
+    share = tweet("3", "RT Dam", retweeted_status=tweet("1", "Dam", lang="en", english="Weir"), lang="und")
+    path = save("a.jsonl", [tweet("2", "Source?", "1", lang="fr"), share])
+    (post,) = read_posts(path, features=["Lang"])
+    assert (post.id, post.features, post.replies) == ("1", {"Lang": "en"}, next(read_posts(path)).replies)
+    assert [(post.text, len(post.replies)) for post in read_posts(path, {"text": "english"})] == [("Weir", 2)]
+    with pytest.raises(InputError, match=r"'lang'.*--keep"):
+        read_posts(path, features=["language"])
+
+
+def test_only_files_that_overlap_share_messages(save):
+    rows = [
+        "1,,Cats\n2,1,fake\n3,1,",
+        "1,,Dogs\n2,1,fake\n3,1,why",
+        "1,,[deleted]\n2,1,fake",
+        "2,1,fake\n1,,Dogs\n4,2,no",
+    ]
+    files = [save(f"{at}.csv", f"id,parent_id,text\n{each}\n") for at, each in enumerate(rows)]
+    assert outline(files) == [("1", ["fake", ""]), ("1", ["fake", "why", "no"]), ("1", ["fake"])]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "seconds"),
+    [
+        *[("delay", "2 hours", 7200), ("delay", "5 min", 300), ("delay_s", "1h30m", 5400), ("delay", "00:05:00", 300)],
+        *[("delay", "1 days 00:00:01", 86_401), ("delay_min", 5, 300), ("Delay (hours)", "1.5", 5400)],
+        *[("delay", "05:00", None), ("delay", "soon", None), ("delay", "2 months", None), ("delay", "", None)],
+        *[("time", "2024-03-01", None), ("time", "2024-03-02", None)],
+    ],
+)
+@pytest.mark.parametrize("posted", ["2024-03-01", "2024-03-01 23:59"])
+def test_delays_are_read_or_unknown(column, cell, seconds, posted):
+    post, reply = {"id": "1", "text": "A", "time": posted}, {"id": "2", "text": "B", column: cell}
+    flat = [post | {"thread id": "1"}, reply | {"parent id": "", "thread id": "1"}, {"id": "3", "parent id": "2"}]
+    for rows in (flat, [post | {"replies": [reply]}]):
+        assert next(read_posts(rows)).replies[0].delay == seconds
+
+
+def test_deleted_messages_inside_a_row_have_no_text():
+    (post,) = read_posts([{"text": "[removed]", "replies": ["[deleted]", {"text": "[removed]"}, "Why?"]}])
+    assert [post.text, *(reply.text for reply in post.replies)] == ["[no text]", "", "", "Why?"]
+
+
+def test_siblings_without_their_post_go_by_its_id(save):
+    path = save("a.csv", "id,parent_id,text\na,gone,First\nb,gone,Fake\n")
+    assert outline(path) == [("gone", ["Fake"])]
+    for name in ("gone", "a"):
+        assert read_labelled(path, labels=save("l.csv", f"id,label\n{name},rumour\n")).labels == ["rumour"]
+
+
+def test_a_file_with_no_text_is_skipped_only_in_a_folder(save, tmp_path):
+    files, notes = [save("a.csv", "id,text\n1,A\n"), save("b.json", [{"count": 3}]), save("c.json", "[1]")], []
+    assert outline(tmp_path, note=notes.append) == [("1", [])]
+    assert "b.json" in notes[0]
+    with pytest.raises(InputError, match="no text column"):
+        read_posts(files)
+    save("d.csv", "id,words\n2,B\n")
+    assert outline(tmp_path, {"text": "words"}) == [("2", [])]
+
+
+@pytest.mark.parametrize("numbers", [["1"], ["0", "1"], ["1", "0", "2"], ["1.0", "0.0"]])
+def test_a_number_before_a_tab_is_not_text(save, numbers):
+    path = save("a.txt", "".join(f"{number}\tDam\n" for number in numbers))
+    assert [post.text for post in read_posts(path)] == ["Dam"] * len(numbers)

@@ -18,6 +18,7 @@ class Thread:
     source: Message
     replies: tuple[Reply, ...] = ()
     lost: str | None = None  # the id of its real source, if that is missing and a reply stands in
+    rooted: bool = False  # `lost` is known to head the thread, which then goes by that id
 
 
 def assemble(messages: Iterable[Message]) -> Iterator[Thread]:
@@ -31,7 +32,11 @@ def assemble(messages: Iterable[Message]) -> Iterator[Thread]:
         source = found.get(top)
         if source is None or _above(source):  # missing, or part of a cycle
             source = min(members, key=seniority)
-        yield Thread(source, arrange(source.id, source.time, members), None if top in found else top)
+        lost = None if top in found else top
+        rooted = bool(lost) and (
+            any(member.root == lost for member in members) or sum(member.parent == lost for member in members) > 1
+        )
+        yield Thread(source, arrange(source.id, source.time, members), lost, rooted)
 
 
 def _above(message: Message) -> str | None:

@@ -22,7 +22,6 @@ THREADS = (
     *("thread id", "conversation id", "conversation id str", "root id", "link id", "submission id"),
     *("source tweet id", "post id"),
 )
-DELAYS = ("delay s", "delay seconds", "delay")
 AUTHORS = ("author id", "user id", "author", "user", "username", "screen name", "author name", "handle", "account")
 STANDING: Roles = {
     role: [f"{owner}{name}" for name in names for owner in ("", "author ", "user ")]

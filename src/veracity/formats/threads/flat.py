@@ -1,8 +1,8 @@
 """Tables with a message in each row, and a column that names its parent."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import time as clock
 
 from msgspec.structs import replace as changed
 
@@ -10,9 +10,10 @@ from veracity.formats.cells import cell_string
 from veracity.formats.columns import find_columns, first_named, plain_name
 from veracity.formats.labels import MISSING
 from veracity.formats.post_table import POST_ROLES, Entry, PostReader, PostTable, account_object
-from veracity.formats.threads.fields import DELAYS, STANDING, account, amount, id_key, is_spoilt, read_author
-from veracity.formats.threads.messages import Message
-from veracity.formats.times import read_times
+from veracity.formats.threads.delays import DELAYS, read_delay
+from veracity.formats.threads.fields import STANDING, account, id_key, is_spoilt, read_author
+from veracity.formats.threads.messages import Message, unless_gone
+from veracity.formats.times import exact_times
 from veracity.records.errors import InputError
 from veracity.records.rows import Row
 
@@ -21,7 +22,6 @@ APART = "\0"  # what follows it tells apart messages that have the same id, and 
 # In a table of comments, "post id" is the thread.
 _IDS = ("id str", "id", "comment id", "reply id", "message id", *POST_ROLES["id"])
 _NO_PARENT = frozenset({"none", "root", "-", "0", "-1"})
-_GONE = ("[deleted]", "[removed]")
 
 
 @dataclass(slots=True)
@@ -59,7 +59,10 @@ def linked_messages(tables: Sequence[Held], chosen: Mapping[str, str], notes: li
     # A column such as "parent" or "reply to" may hold something else than ids.
     sure = "parent" in chosen or any("id" in plain_name(links.parent or "") for links in flat)
     known = sum(parent in names for parent in parents)
-    if not (flat and (plain or "parent" in chosen or (known and (sure or 2 * known >= len(parents))))):
+    # Comments saved without their posts, unlike a collection of posts of which a few happen to be replies.
+    siblings = 2 * sum(count for count in Counter(parents).values() if count > 1) > sum(len(each.ids) for each in flat)
+    linked = (known or siblings) if sure else (known and 2 * known >= len(parents))
+    if not (flat and (plain or "parent" in chosen or linked)):
         if parents and sure:
             notes.append(f"No id in the column {flat[0].parent!r} is that of a row, so each row is a post.")
         return []
@@ -112,7 +115,7 @@ class _Links:
                     text, described = reader.text_of(row), account_object(row.get(reader.author or ""))
                     message = Message(
                         cell_string(row.get(self.id or "")) if name else f"{table.prefix}{at + 1}",
-                        text="" if text in _GONE else text,
+                        text=unless_gone(text),
                         time=time,
                         author=read_author(described) if described else account(row, standing),
                     )
@@ -124,38 +127,97 @@ class _Links:
     def _times(self) -> list[float | None]:
         table = self.table
         if "time" not in self.chosen and (column := first_named(table.columns, DELAYS)):
-            delays = [amount(row.get(column)) for row in self.rows]
-            return [delay if parent else delay or 0.0 for delay, parent in zip(delays, self.parents, strict=True)]
+            return self._delays(column)
         if column := _column(table, "time", self.chosen):
             try:
-                times = read_times([_text(row.get(column)) for row in self.rows])
+                times = exact_times([_text(row.get(column)) for row in self.rows])
             except InputError as error:
                 problem = f"The column {column!r} of {table.name} cannot be read as times. {error}"
                 if "time" in self.chosen:
                     raise InputError(problem) from None
                 self.notes.append(f"{problem} Replies have no time.")
             else:
-                if any(time and time.time() != clock() for time in times) or not self.parent:
-                    return [time.timestamp() if time else None for time in times]
+                if any(time is not None for time in times):
+                    return times
                 self.notes.append(f"The column {column!r} of {table.name} has no time of day, so replies have no time.")
         return [None] * len(self.rows)
+
+    def _delays(self, column: str) -> list[float | None]:
+        delays, unread = [], []
+        begun = set(self.ids)  # the threads whose post is accounted for
+        for row, name, parent, thread in zip(self.rows, self.ids, self.parents, self.threads, strict=True):
+            cell = _text(row.get(column))
+            delay, empty = read_delay(cell, column), cell.lower() in MISSING
+            if not parent and (thread in ("", name) or thread not in begun):
+                begun.add(thread)
+                delay = 0.0 if empty else delay
+            if delay is None and not empty:
+                unread.append(cell)
+            delays.append(delay)
+        if unread:
+            self.notes.append(
+                f"Delays in {self.table.name} that cannot be read, and are unknown: {len(unread):,}, such as "
+                f"{unread[0][:60]!r}. Write them like 90s, 5 min or 01:30:00."
+            )
+        return delays
+
+
+class _Copies:
+    """Files may overlap, but the same id proves nothing where each numbers its rows: the post above must match too."""
+
+    def __init__(self) -> None:
+        self._seen: dict[tuple[tuple[str, ...], str | None], Message] = {}  # by position and opening
+        self._first: dict[tuple[str, ...], Message] = {}
+
+    def key(self, message: Message, position: tuple[str, ...], opening: str | None) -> str:
+        """The id of an earlier copy of the message, or else its own."""
+        same_post = self._seen.get((position, opening)) if opening else None
+        other = same_post or (self._seen.get((position, None)) if opening else self._first.get(position))
+        if other and (other.time == message.time or None in (other.time, message.time)):
+            deleted_since = same_post and not (other.text and message.text)
+            if other.text == message.text or deleted_since:
+                return other.id
+        self._seen.setdefault((position, opening), message)
+        self._first.setdefault(position, message)
+        return message.id
+
+
+def _openings(links: _Links, messages: Sequence[Message | None], place: int) -> list[str | None]:
+    """For each row, the text of the post above it; None if the table lacks that. A post with no text matches none."""
+    rows = {(thread, name): at for at, (thread, name) in enumerate(zip(links.threads, links.ids, strict=True))}
+    found: dict[int | None, str | None] = {None: None}
+    for start in range(len(messages)):
+        at: int | None = start
+        line = []
+        while at is not None and at not in found:
+            message, parent = messages[at], links.parents[at]
+            if parent in ("", links.ids[at]):
+                found[at] = (message and message.text) or f"{APART}{place}"
+            else:
+                found[at] = None  # which ends a cycle
+                line.append(at)
+                at = rows.get((links.threads[at], parent), rows.get(("", parent)))
+        found |= dict.fromkeys(line, found[at])
+    return [found[at] for at in range(len(messages))]
 
 
 def _resolve(tables: Sequence[_Links]) -> None:
     """Files and threads may each number their messages from 1, so an id means the nearest message that has it."""
     keys: dict[tuple[int | None, str | None, str], str] = {}  # by table, thread and id; None stands for any
-    firsts: dict[str, Message] = {}
+    copies = _Copies()
+    of_posts = {name for links in tables if not links.parent for name in links.ids if name}
     heads: dict[tuple[int | None, str], str] = {}  # by table and thread
     loose = [links.messages() for links in tables]
     for place, (links, messages) in enumerate(zip(tables, loose, strict=True)):
+        openings = _openings(links, messages, place) if len(tables) > 1 else []
         for at, (message, name, thread) in enumerate(zip(messages, links.ids, links.threads, strict=True)):
             if not message:
                 continue
             key = f"{message.id}{APART}{place}/{at}"
             if name:
-                first = firsts.setdefault(name, changed(message, id=key, root=thread))
-                copy = first.root == thread and (first.text == message.text or not (first.text and message.text))
-                key = keys.setdefault((place, thread, name), first.id if copy else key)
+                if openings and (place, thread, name) not in keys:
+                    key = copies.key(changed(message, id=key), (name, thread, links.parents[at]), openings[at])
+                key = keys.setdefault((place, thread, name), key)
                 keys.setdefault((place, None, name), key)
                 keys.setdefault((None, None, name), key)
             messages[at] = changed(message, id=key)
@@ -171,11 +233,13 @@ def _resolve(tables: Sequence[_Links]) -> None:
             if message and not above[-1]:
                 heads.setdefault((place, f"{APART}{thread}"), message.id)
         linked: list[Message | None] = []
+        comments = not of_posts.isdisjoint(links.threads)  # then a row with no parent is still not a post
         for message, parent_key, thread in zip(messages, above, links.threads, strict=True):
             root = None
             if thread:
                 posts = heads.get((None, thread)) if len(tables) > 1 and not tables[0].parent else None
-                root = posts or heads.get((place, thread)) or heads.get((place, f"{APART}{thread}"))
+                root = posts or heads.get((place, thread))
+                root = root or (None if comments else heads.get((place, f"{APART}{thread}")))
                 root = root or heads.get((None, thread)) or f"{thread}{APART}"
             linked.append(message and changed(message, parent=parent_key, root=root))
         links.held.messages = linked

@@ -10,10 +10,10 @@ from veracity.formats.columns import first_named, listed
 from veracity.formats.labels import MISSING, label_key
 from veracity.formats.post_table import POST_ROLES, Entry, PostTable, ThreadRow
 from veracity.formats.threads.assembly import Thread, assemble
-from veracity.formats.threads.exports import apart
+from veracity.formats.threads.exports import COLUMNS, apart
 from veracity.formats.threads.flat import APART, Held, linked_messages, parent_column
 from veracity.records.errors import InputError
-from veracity.records.rows import Failure
+from veracity.records.rows import Failure, Row
 
 _SHOWN = 3
 
@@ -64,7 +64,7 @@ def _nests(held: Held) -> bool:
 def _label_column(table: PostTable, chosen: Mapping[str, str]) -> str | None:
     return (
         "label"
-        if table.platform
+        if table.platform and "label" not in chosen
         else first_named(table.columns, [chosen["label"]] if "label" in chosen else POST_ROLES["label"])
     )
 
@@ -102,7 +102,7 @@ def _repairs(pool: Sequence[Held], threads: Sequence[Thread]) -> list[str]:
     if orphans := [_shown(thread.source.id) for thread in threads if thread.lost]:
         notes.append(
             f"Threads whose first post is not in the files: {len(orphans):,}. The earliest reply with text stands in "
-            f"for it, such as {listed(orphans[:_SHOWN])}."
+            f"for it, such as {listed(orphans[:_SHOWN])}. The thread keeps the post's id if that is known."
         )
     messages = sum(message is not None for each in pool for message in each.messages)
     if not pool[0].table.platform and (copies := messages - sum(1 + len(thread.replies) for thread in threads)):
@@ -117,6 +117,13 @@ def _tables(
     of_posts = [each.table for each in pool if not (each.table.platform or parent_column(each.table, chosen))]
     own = [*POST_ROLES["text"], *POST_ROLES["id"], *POST_ROLES["time"], *POST_ROLES["label"]]
     extra = [name for table in of_posts for name in table.columns if not first_named([name], own)]
+    named: dict[str, Row] = {}  # an export's fields may be on another copy of a message
+    for each in pool:
+        if each.table.platform and (fields := [name for name in each.table.columns if name not in (*COLUMNS, "label")]):
+            extra += fields
+            for row, message in zip(each.rows, each.messages, strict=True):
+                if message and isinstance(row, dict):
+                    named.setdefault(message.id, {}).update({name: row[name] for name in fields if name in row})
     label_columns = [_label_column(each.table, chosen) for each in pool]
     usual = next(filter(None, label_columns), None) if labels else None
     tables = {}
@@ -131,7 +138,8 @@ def _tables(
             elif thread := waiting.pop(message.id, None):
                 cells = list(labels.get(message.id, {}).values())  # it may be on another copy of the post
                 label = {label_column: cells[0]} if label_column and cells else {}
-                rows.append(ThreadRow(blank | row | label, thread if table.platform else _as_shown(thread)))
+                whole = blank | row | named.get(message.id, {}) | label
+                rows.append(ThreadRow(whole, thread if table.platform else _as_shown(thread)))
         columns = list(dict.fromkeys([*table.columns, *blank])) if rows else []
         tables[id(each)] = replace(table, rows=iter(rows), columns=columns, fragment=table.fragment or bool(of_posts))
     return tables
@@ -139,7 +147,8 @@ def _tables(
 
 def _as_shown(thread: Thread) -> Thread:
     replies = tuple(changed(reply, id=_shown(reply.id)) for reply in thread.replies)
-    return Thread(changed(thread.source, id=_shown(thread.source.id)), replies, thread.lost and _shown(thread.lost))
+    source = changed(thread.source, id=_shown(thread.source.id))
+    return replace(thread, source=source, replies=replies, lost=thread.lost and _shown(thread.lost))
 
 
 def _shown(key: str) -> str:

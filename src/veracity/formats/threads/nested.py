@@ -7,9 +7,10 @@ from typing import Any
 from veracity.formats.cells import cell_id, cell_string, cell_text, cell_value
 from veracity.formats.columns import Roles, find_columns, listed
 from veracity.formats.threads.assembly import arrange
-from veracity.formats.threads.fields import AUTHORS, DELAYS, PARENTS, amount, read_author
-from veracity.formats.threads.messages import Message
-from veracity.formats.times import read_times
+from veracity.formats.threads.delays import DELAYS, read_delay
+from veracity.formats.threads.fields import AUTHORS, PARENTS, read_author
+from veracity.formats.threads.messages import Message, unless_gone
+from veracity.formats.times import exact_times
 from veracity.records.errors import InputError
 from veracity.records.posts import Reply
 
@@ -28,7 +29,9 @@ def nested_replies(post_id: str, value: Any, posted: Any, roles: Roles) -> tuple
         for item in items:
             if not isinstance(item, dict):
                 if item is not None:
-                    messages.append(Message(f"{post_id}/{len(messages) + 1}", above, cell_text(item).strip()))
+                    messages.append(
+                        Message(f"{post_id}/{len(messages) + 1}", above, unless_gone(cell_text(item).strip()))
+                    )
                 continue
             if shape != (shape := tuple(item)):
                 id_, text, time, parent, delay, author, replies = _fields(shape, *names)
@@ -36,8 +39,8 @@ def nested_replies(post_id: str, value: Any, posted: Any, roles: Roles) -> tuple
             message = Message(
                 cell_id(get(id_, "")) or f"{post_id}/{len(messages) + 1}",
                 cell_id(get(parent, "")) or above,
-                cell_text(get(text, "")).strip(),
-                amount(get(delay)),
+                unless_gone(cell_text(get(text, "")).strip()),
+                read_delay(get(delay), delay) if delay else None,
                 read_author(get(author)),
             )
             if time and message.time is None:
@@ -49,11 +52,11 @@ def nested_replies(post_id: str, value: Any, posted: Any, roles: Roles) -> tuple
         else:
             unread.pop()
     if clocks:
-        start, *times = read_times([cell_string(posted), *clocks.values()])
+        start, *times = exact_times([cell_string(posted), *clocks.values()])
         for at, moment in zip(clocks, times, strict=True):
-            if start and moment:
+            if start is not None and moment is not None:
                 was = messages[at]
-                messages[at] = Message(was.id, was.parent, was.text, (moment - start).total_seconds(), was.author)
+                messages[at] = Message(was.id, was.parent, was.text, round(moment - start, 6), was.author)
     return arrange(post_id, 0.0, messages)
 
 

@@ -1,5 +1,6 @@
 """What X, Reddit, Bluesky, Mastodon and Telegram give out, recognised by content."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,7 +13,7 @@ from veracity.formats.json_rows import json_values
 from veracity.formats.tables import PEEK
 from veracity.formats.threads.messages import Message
 from veracity.formats.threads.platforms import bluesky, mastodon, reddit, telegram, x
-from veracity.formats.threads.platforms.nodes import Parts, Unpack, first
+from veracity.formats.threads.platforms.nodes import Parts, Unpack, first, inner
 from veracity.formats.threads.platforms.walk import walk
 from veracity.records.rows import Failure, Row
 
@@ -35,6 +36,13 @@ class Export:
     platform: str
     messages: Iterator[Message | Failure]  # an id may come more than once
     labels: dict[str, str] = field(default_factory=dict)  # by message id; filled as `messages` is read
+    latest: deque[Row] = field(default_factory=deque)  # holds the object of the message that was read last
+
+    def own_fields(self) -> Row:
+        """The single values of the message that was read last."""
+        node = self.latest[-1]
+        fields = inner(node, "post") | node if self.platform == bluesky.NAME else node
+        return {str(name): cell for name, cell in fields.items() if not isinstance(cell, dict | list | tuple)}
 
 
 def read_export(path: Path, *, alone: bool = True) -> Export | None:
@@ -61,7 +69,9 @@ def export_of(values: Iterable[Any], *, alone: bool = True) -> Export | None:
             return None
     top += islice(rest, 1)
     labels: dict[str, str] = {}
-    return Export(platform.NAME, _messages(chain(top, rest), platform, alone and len(top) == 1, labels), labels)
+    latest: deque[Row] = deque(maxlen=1)
+    messages = _messages(chain(top, rest), platform, alone and len(top) == 1, labels, latest)
+    return Export(platform.NAME, messages, labels, latest)
 
 
 def _platform_of(record: Any) -> _Platform | None:
@@ -86,7 +96,7 @@ def _is_table(rows: list[Row], platform: _Platform) -> bool:
 
 
 def _messages(
-    records: Iterable[Any], usual: _Platform, alone: bool, labels: dict[str, str]
+    records: Iterable[Any], usual: _Platform, alone: bool, labels: dict[str, str], latest: deque[Row]
 ) -> Iterator[Message | Failure]:
     for number, record in enumerate(records, 1):
         if isinstance(record, Failure):
@@ -94,4 +104,4 @@ def _messages(
             continue
         platform = _platform_of(record) or usual
         unpack: Unpack = partial(telegram.unpack, alone=alone) if platform is telegram else platform.unpack
-        yield from walk(record, unpack, str(number), labels)
+        yield from walk(record, unpack, str(number), labels, latest.append)

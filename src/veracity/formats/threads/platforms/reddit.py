@@ -5,7 +5,7 @@ Submissions and comments are numbered apart, so a comment's id keeps its "t1_" a
 
 from typing import Any
 
-from veracity.formats.threads.messages import Message
+from veracity.formats.threads.messages import GONE, Message, unless_gone
 from veracity.formats.threads.platforms.nodes import (
     Parts,
     account,
@@ -21,8 +21,6 @@ from veracity.records.errors import InputError
 from veracity.records.rows import Row
 
 NAME = "Reddit"
-
-_GONE = ("[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]", "[ Removed by moderator ]")
 
 
 def recognises(node: Row) -> bool:
@@ -51,7 +49,7 @@ def unpack(node: Row) -> Parts:
 
 def _message(thing: Row) -> Message:
     name, time, user = required_id(thing.get("id")), seconds(thing.get("created_utc")), thing.get("author")
-    author = account(None if user in _GONE else user, time, opened=thing.get("author_created_utc"))
+    author = account(None if user in GONE else user, time, opened=thing.get("author_created_utc"))
     if "body" not in thing:
         name = name.removeprefix("t3_")
         return Message(
@@ -74,4 +72,4 @@ def _name(value: Any) -> str | None:
 
 def _text(value: Any) -> str:
     text = unescaped(value).replace("&#x200B;", "").strip()  # the editor's empty paragraph
-    return "" if text in _GONE else text
+    return unless_gone(text)

@@ -1,6 +1,6 @@
 """From one record of an export to its messages, however deep they lie."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -13,8 +13,17 @@ from veracity.records.errors import InputError
 from veracity.records.rows import Failure, Row
 
 
-def walk(record: Any, unpack: Unpack, name: str, labels: dict[str, str]) -> Iterator[Message | Failure]:
-    """A broken node fails alone, under `name` if it has no id. The labels that a user added go into `labels`."""
+def walk(
+    record: Any,
+    unpack: Unpack,
+    name: str,
+    labels: dict[str, str],
+    seen: Callable[[Row], object] = lambda node: None,
+) -> Iterator[Message | Failure]:
+    """A broken node fails alone, under `name` if it has no id. The labels that a user added go into `labels`.
+
+    `seen` is given a message's own object just before the message comes.
+    """
     waiting = [(record, "")]
     while waiting:
         node, thread_label = waiting.pop()
@@ -35,6 +44,7 @@ def walk(record: Any, unpack: Unpack, name: str, labels: dict[str, str]) -> Iter
                         labels[part.id] = label
                     elif thread_label and (root := part.root if part.parent else part.id):
                         labels.setdefault(root, thread_label)
+                    seen(node if part is parts[0] else {})
                     label = ""
                     yield part
             waiting += [(part, label or thread_label) for part in reversed(parts) if not isinstance(part, Message)]

@@ -48,7 +48,8 @@ def _is_v2(tweet: Row) -> bool:
 
 def unpack(node: Row) -> Parts:
     if "id_str" in node or _is_v1(node):
-        yield from tweet_messages(node)
+        for message, tweet in zip(tweet_messages(node), (node, inner(node, "retweeted_status")), strict=False):
+            yield tweet if tweet is not node and "id_str" in tweet else message  # as a node, it keeps its fields
     elif "id" in node:
         yield from _v2(node)
     elif "data" in node:
