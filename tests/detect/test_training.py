@@ -165,6 +165,11 @@ def test_a_precision_out_of_reach_is_refused_and_the_model_kept(tmp_path):
     assert veracity.load_model(tmp_path / "model").decision.threshold is None
 
 
+def test_a_perfect_score_on_few_posts_is_not_stated_as_certain():
+    accuracy = fast(made_up(fake=30, real=30)).card.held_out["posts"].accuracy
+    assert (accuracy.value, round(accuracy.low, 2)) == (1, 0.94)
+
+
 def test_a_label_with_one_post_does_not_stop_training():
     model = fast(made_up(fake=20, real=20, satire=1))
     assert model.labels == ("fake", "real", "satire")

@@ -61,11 +61,11 @@ def scan(
     as_page = bool(out and out.suffix.lower() == ".html")
     if keep and (as_page or not (out or as_json)):
         raise InputError("--keep is for a table or JSON. Add --out with a name such as flagged.xlsx, or --json.")
-    files = post_files(files, _tell)
+    columns = named_columns(text=text_column, id=id_column, parent=parent_column, time=time_column)
+    files = post_files(files, _tell, columns)
     if out:
         check_output(out, files, queue_html)
     model = load_model(model_folder).aimed(flag or (), precision, Window.of(within, first))
-    columns = named_columns(text=text_column, id=id_column, parent=parent_column, time=time_column)
     features = list(dict.fromkeys([*model.card.settings.features, *(keep or ())]))
     read = partial(read_posts, files, columns, features, threads=model.card.threads)
     posts = read(note=_tell)

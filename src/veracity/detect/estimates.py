@@ -1,7 +1,7 @@
 """How well a model does on posts that it did not learn from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -74,7 +74,12 @@ def score(names: Sequence[str], gold: Codes, chosen: Codes, probabilities: Float
 
     once, rows = np.ones((1, len(gold))), np.arange(len(gold))
     resamples = min(1000, max(100, _DRAWS // len(gold)))
-    accuracy, macro_f1 = bootstrap(figures, np.unique(groups, return_inverse=True)[1], resamples, 0)
+    distinct, numbers = np.unique(groups, return_inverse=True)
+    # With no error to resample, an interval would be a point. This is the exact bound for a faultless run.
+    surest = 0.025 ** (1 / len(distinct))
+    accuracy, macro_f1 = (
+        replace(each, low=each.low and min(each.low, surest)) for each in bootstrap(figures, numbers, resamples, 0)
+    )
     floor_accuracy, floor_macro_f1 = figures(once, np.full(len(gold), np.bincount(gold).argmax()))[0].tolist()
     [matrix] = scores.confusion(gold, chosen, len(names), once)
     by_label = zip(names, scores.precision(matrix).tolist(), scores.recall(matrix).tolist(), matrix.sum(1), strict=True)
