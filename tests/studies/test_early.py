@@ -112,7 +112,7 @@ def test_a_learning_curve_takes_labels_from_a_file(run):
         ("--over-time", "needs --model"),
         ("--over-time --learning-curve", "--over-time has no meaning with --learning-curve"),
         ("--over-time --repeats 0", "--repeats has no meaning with --over-time"),
-        ("", "--labels has no meaning without --learning-curve or --over-time"),
+        ("", "--gold labels.csv, with no --labels"),
     ],
 )
 def test_options_that_cannot_apply_are_refused(run, more, message):

@@ -62,7 +62,7 @@ def _lines(found: Finding | Failure) -> Iterator[Text]:
     for reason in found.reasons:
         if reason.kind == "example":
             yield plain(f"  {reason.weight:.0%} like one labelled {reason.label}: {reason.text}", "dim")
-        elif reason.kind == "spread":
+        elif reason.kind in ("statement", "spread"):
             yield plain(f"  {reason.text}") + plain(f"  {reason.weight:+.2f} toward {reason.label}", "dim")
         elif reason.kind == "reply":
             said = plain(shorten(reason.text, _LONGEST))

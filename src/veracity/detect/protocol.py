@@ -52,7 +52,7 @@ class Lesson:
 class Factor(NamedTuple):
     """Something beside the text that pulled."""
 
-    kind: Literal["column", "spread"]
+    kind: Literal["column", "statement", "spread"]
     phrases: list[str]  # for each post
     pulls: Floats  # [post, class]
 

@@ -14,7 +14,7 @@ from veracity.records.posts import Post, Reason
 from veracity.text.tokens import SYLLABLE, Tokens
 
 _WORDS, _FACTORS, _REPLIES = 4, 4, 3
-_NOTABLE = 0.1  # the pull from which a measure of the spread is named in the sentence
+_NOTABLE = 0.1  # the pull from which a measure of a thread is named in the sentence
 _LEAST_PULL, _LEAST_LIKENESS = 0.01, 0.05
 _LONGEST_WORD, _LONGEST_EXAMPLE = 60, 200  # characters shown
 
@@ -36,11 +36,12 @@ def reasons(
         word = text[start:end] if end - start <= _LONGEST_WORD else shorten(text[start:end], _LONGEST_WORD)
         found[post].append(Reason("word", word, labels[post], pull))
 
-    if factors := explained.factors:
+    for kind in dict.fromkeys(each.kind for each in explained.factors):
+        factors = [each for each in explained.factors if each.kind == kind]
         pulls = np.stack([each.pulls[rows, chosen] - each.pulls[rows, rivals] for each in factors], 1).round(2)
         for post, order in enumerate(np.argsort(-pulls, 1, kind="stable")[:, :_FACTORS].tolist()):
             found[post] += [
-                Reason(factors[at].kind, shorten(factors[at].phrases[post], _LONGEST_EXAMPLE), labels[post], pull)
+                Reason(kind, shorten(factors[at].phrases[post], _LONGEST_EXAMPLE), labels[post], pull)
                 for at in order
                 if (pull := pulls.item(post, at)) >= _LEAST_PULL
             ]
@@ -68,7 +69,7 @@ def sentence(post: Post, label: str, found: Sequence[Reason], familiar: bool) ->
     causes = [
         f"“{each.text}”" if each.kind == "word" else each.text
         for each in found
-        if each.kind in ("word", "column") or (each.kind == "spread" and each.weight >= _NOTABLE)
+        if each.kind in ("word", "column") or (each.kind in ("statement", "spread") and each.weight >= _NOTABLE)
     ]
     return f"Resembles posts labelled {label}{': ' if causes else ''}{', '.join(causes)}. Not checked against evidence."
 

@@ -19,7 +19,7 @@ from veracity.detect.examples import Examples
 from veracity.detect.flags import known_flags
 from veracity.detect.methods import METHODS
 from veracity.detect.model import Model, tidied_or_failed
-from veracity.detect.protocol import Lesson, Progress, silent
+from veracity.detect.protocol import Detector, Lesson, Progress, silent
 from veracity.detect.settings import Settings
 from veracity.detect.threads.window import Window
 from veracity.measure.blending import log_odds
@@ -27,7 +27,7 @@ from veracity.measure.copies import near_copies
 from veracity.measure.folds import FOLDS, Fold, random_folds
 from veracity.measure.leaks import find_leaks
 from veracity.measure.leaning import class_factors
-from veracity.measure.scores import Codes
+from veracity.measure.scores import Codes, Floats
 from veracity.records.errors import InputError
 from veracity.records.posts import LabelledPosts, Post
 from veracity.records.rows import Failure
@@ -60,17 +60,16 @@ def learn(labelled: LabelledPosts, settings: Settings, *, measure: bool = True, 
     detector.fit(lesson.take(spared.train) if spared else lesson)
     details = detector.describe()
 
+    trials = {}
+    for name, folds in sorted(splits.items(), key=lambda split: split[0] != basis):
+        progress(f"Measuring on held-out {name}", 0, None)
+        trials[name] = _trial(detector, lesson, folds, spared if name == USUAL else None)
+    detector.forget_lesson()
+
     flags = known_flags(list(counts), labelled.roles.get("label", ""))
     decision = Decision((1.0,) * len(counts), tuple(label in flags for label in counts))
     calibration, held_out, scores = None, (np.empty((0, len(counts))), labels[:0]), {}
-    for name, folds in sorted(splits.items(), key=lambda split: split[0] != basis):
-        progress(f"Measuring on held-out {name}", 0, None)
-        if spared and name == USUAL:
-            rows, found = spared.test, detector.probabilities(lesson.take(spared.test).posts)
-        else:
-            found = detector.held_out(lesson, folds)
-            rows = np.flatnonzero(~np.isnan(found[:, 0]))
-            found = found[rows]
+    for name, (rows, found) in trials.items():
         gold = labels[rows]
         if name == basis:
             if not detector.calibrated:
@@ -81,7 +80,6 @@ def learn(labelled: LabelledPosts, settings: Settings, *, measure: bool = True, 
             found = calibration(log_odds(found)[None])
         groups = np.array(labelled.events)[rows] if name == EVENTS else families[rows]
         scores[name] = estimates.score(list(counts), gold, decision.labels(found), found, groups)
-    detector.forget_lesson()
 
     card = Card(
         settings,
@@ -176,6 +174,15 @@ def _spared(lesson: Lesson, seed: int) -> Fold:
     """A fifth of the posts, or a tenth where that is enough of every label."""
     count = 2 * FOLDS if np.bincount(lesson.labels).min() >= _PLENTY else FOLDS
     return random_folds(lesson.labels, lesson.families, seed, count)[-1]
+
+
+def _trial(detector: Detector, lesson: Lesson, folds: list[Fold], spared: Fold | None) -> tuple[Codes, Floats]:
+    """The rows that were held out, and their probabilities."""
+    if spared:
+        return spared.test, detector.probabilities(lesson.take(spared.test).posts)
+    found = detector.held_out(lesson, folds)
+    rows = np.flatnonzero(~np.isnan(found[:, 0]))
+    return rows, found[rows]
 
 
 def _cautions(labelled: LabelledPosts, counts: dict[str, int], repetitive: Codes) -> Iterator[str]:

@@ -68,10 +68,11 @@ class LabelledPosts:
 class Reason(Struct, gc=False):  # a scan makes millions, on which the garbage collector would spend a third of its time
     """A word, column or measure that pulled toward `label`, or a labelled example that the post resembles.
 
-    In a thread, `spread` is a measure of its replies, shape or accounts. A `reply` has its stance for a label.
+    In a thread, `statement` is a measure of the post, and `spread` one of its replies, shape or accounts. A `reply` has
+    its stance for a label.
     """
 
-    kind: Literal["word", "column", "spread", "reply", "example"]
+    kind: Literal["word", "column", "statement", "spread", "reply", "example"]
     text: str
     label: str
     weight: float  # the pull in log-odds; for an example, the likeness from 0 to 1

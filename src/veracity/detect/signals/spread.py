@@ -52,7 +52,7 @@ class _Measured:
             pulls = features @ self._weights[start : (start := start + features.shape[1])]
             scores += pulls
             if explain:
-                factors.append(Factor("spread", list(map(phrases[name], values[name].tolist())), pulls))
+                factors.append(Factor(self.measures.kind, list(map(phrases[name], values[name].tolist())), pulls))
         return Reading(scores, None, factors)
 
     def save(self, stem: Path) -> None:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from statistics import median
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from veracity.detect.threads.stance import Stance, stances
 from veracity.records.posts import Author, Post
@@ -38,6 +38,7 @@ class Measures(NamedTuple):
     title: str
     measures: tuple[Measure, ...]
     take: Callable[[Post], list[float]]
+    kind: Literal["statement", "spread"] = "spread"  # of reason
 
 
 def _statement(post: Post) -> list[float]:
@@ -108,6 +109,7 @@ STATEMENT = Measures(
         Measure("words", "it has {:,.0f} words".format),
     ),
     _statement,
+    "statement",
 )
 STANCE = Measures(
     "the replies' stance",
