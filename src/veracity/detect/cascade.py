@@ -19,7 +19,7 @@ from veracity.detect.signals.replies import Replies
 from veracity.detect.signals.ridge import Ridge
 from veracity.detect.signals.signal import Signal
 from veracity.detect.signals.spread import Stances, Statement, Structure
-from veracity.measure.blending import Blend, log_loss
+from veracity.measure.blending import Blend, blended_loss
 from veracity.measure.folds import Fold
 from veracity.measure.leaning import class_factors, doubt
 from veracity.measure.scores import Codes, Floats
@@ -213,7 +213,7 @@ class Auto(Fast):
         """Drops the least useful encoder for as long as the held-out posts hardly miss it."""
 
         def loss(scores: Floats) -> float:
-            return log_loss(Blend.fit(scores[:, rows], labels)(scores[:, rows]), labels)
+            return blended_loss(scores[:, rows], labels)
 
         while len(self._signals) > cheap:
             without, at = min((loss(np.delete(self._scores, at, 0)), at) for at in range(cheap, len(self._signals)))

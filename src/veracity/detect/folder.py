@@ -16,7 +16,7 @@ from veracity.detect.examples import Examples
 from veracity.detect.methods import METHODS
 from veracity.detect.model import Model
 from veracity.measure.blending import Blend
-from veracity.records.errors import InputError, VeracityError
+from veracity.records.errors import InputError, VeracityError, cause_of
 
 FORMAT = 1
 _MANIFEST = "model.json"
@@ -90,8 +90,7 @@ def load_model(folder: str | os.PathLike[str]) -> Model:
     except VeracityError:
         raise
     except Exception as error:  # JSON, safetensors, pydantic and torch share no base class
-        cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
-        raise InputError(f"The model {folder} is damaged: copy or train it again. ({cause})") from error
+        raise InputError(f"The model {folder} is damaged: copy or train it again. ({cause_of(error)})") from error
 
 
 def _format(folder: Path) -> int:

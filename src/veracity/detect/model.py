@@ -91,7 +91,8 @@ class Model:
             chosen = self.decide(probabilities)
             found = reasons.reasons(posts, explained, chosen, labels, self.examples)
         else:
-            probabilities, tokens = self.probabilities(posts), Tokens([post.text for post in posts])
+            probabilities = self._calibrated(self.detector.probabilities(posts))
+            tokens = Tokens([post.text for post in posts])
             chosen, found = self.decide(probabilities), [[] for _ in posts]
         flagged = self.decision.flagged if any(self.decision.flagged) else None
         risks = self.decision.risk(probabilities).round(6).tolist()

@@ -53,7 +53,7 @@ class Factor(NamedTuple):
     """Something beside the text that pulled."""
 
     kind: Literal["column", "statement", "spread"]
-    phrases: list[str]  # for each post
+    phrases: list[str]  # for each post, when it is being explained
     pulls: Floats  # [post, class]
 
 

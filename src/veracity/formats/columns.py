@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from veracity.records.errors import InputError
 
@@ -51,8 +52,8 @@ def no_column(where: object, missing: str, found: Sequence[str], remedy: str) ->
     return InputError(f"{where} has no {missing}. Its columns are: {listed(found)}. {remedy}")
 
 
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(repr(name[:60]) for name in names[:_LISTED]) + ", ..." * (len(names) > _LISTED)
+def listed(names: Collection[str], most: int = _LISTED, longest: int = 60) -> str:
+    return ", ".join(repr(name[:longest]) for name in islice(names, most)) + ", ..." * (len(names) > most)
 
 
 def first_named(columns: Sequence[str], names: Sequence[str]) -> str | None:

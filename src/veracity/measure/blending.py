@@ -68,3 +68,8 @@ class Blend:
         best = unpack(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-8}).x)
         weights = best.weights / spreads
         return cls(weights, best.biases - (weights * centres[:, 0]).sum(0))
+
+
+def blended_loss(scores: Floats, labels: Codes) -> float:
+    """How much these held-out scores leave unexplained, once they are calibrated."""
+    return log_loss(Blend.fit(scores, labels)(scores), labels)

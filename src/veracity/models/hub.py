@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from veracity.records.errors import ModelError, VeracityError
+from veracity.records.errors import ModelError, VeracityError, cause_of
 
 
 @contextmanager
@@ -16,10 +16,9 @@ def loading(name: str) -> Iterator[None]:
     except VeracityError:
         raise
     except Exception as error:  # the hub, the HTTP client, tokenizers and safetensors share no base class
-        cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise ModelError(
             f"Could not load the model {name}. Check its name and, if it has not been downloaded yet, "
-            f"your connection to huggingface.co. ({cause})"
+            f"your connection to huggingface.co. ({cause_of(error)})"
         ) from error
 
 

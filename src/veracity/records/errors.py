@@ -19,3 +19,8 @@ class ReplyError(VeracityError):
 
 class SourceError(VeracityError):
     """An evidence source failed, which is not the same as finding nothing."""
+
+
+def cause_of(error: Exception) -> str:
+    """A library's error in one line, to go inside a message of ours."""
+    return (str(error).strip().splitlines() or [type(error).__name__])[0]

@@ -1,8 +1,8 @@
 """Sentences about the rows that a report treats specially."""
 
 from collections.abc import Collection
-from itertools import islice
 
+from veracity.formats import columns
 from veracity.records.posts import LabelledPosts
 
 
@@ -15,4 +15,4 @@ def left_out(which: str, posts: LabelledPosts) -> list[str]:
 
 
 def listed(values: Collection[str]) -> str:
-    return ", ".join(repr(value[:40]) for value in islice(values, 4)) + ", ..." * (len(values) > 4)
+    return columns.listed(values, most=4, longest=40)

@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_array
-from scipy.special import softmax
 
 from veracity.detect.classic.cleaning import texts_of
 from veracity.detect.classic.terms import Tfidf
 from veracity.detect.protocol import Detector, Explained, Lesson
 from veracity.detect.settings import Settings
+from veracity.measure.blending import softmax
 from veracity.measure.scores import Floats
 from veracity.records.posts import Post
 from veracity.records.rows import Row
@@ -71,4 +71,4 @@ class Logistic(Detector):
         return detector
 
     def _chances(self, matrix: csr_array) -> Floats:
-        return np.asarray(softmax(matrix @ self._weights + self._bias, axis=1))
+        return softmax(matrix @ self._weights + self._bias)

@@ -110,11 +110,11 @@ class Columns:
         return ridge
 
     def read(self, posts: Sequence[Post], tokens: Tokens, explain: bool) -> Reading:
-        factors, start = [], 0
+        factors, start, shown = [], 0, posts if explain else ()
         for column in self._columns:
             weights = self._weights[start : (start := start + column.width)]
             cells = _cells(posts, column.name)
-            phrases = [f"{column.name} = {(post.features or {})[column.name] or '(empty)'}" for post in posts]
+            phrases = [f"{column.name} = {(post.features or {})[column.name] or '(empty)'}" for post in shown]
             factors.append(Factor("column", phrases, by_class(column.matrix(cells, strict=True) @ weights)))
         return Reading(by_class(self._biases) + sum(factor.pulls for factor in factors), None, factors)
 

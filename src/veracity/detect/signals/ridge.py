@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from veracity.measure.blending import Blend, log_loss
+from veracity.measure.blending import blended_loss
 from veracity.measure.folds import Fold
 from veracity.measure.scores import Codes, Floats
 
@@ -54,8 +54,7 @@ class Ridge:
 
     def tuned(self, penalties: Sequence[float], folds: Sequence[Fold]) -> "Ridge":
         def loss(ridge: Ridge) -> float:
-            scores = np.nan_to_num(ridge.held_out(folds))[None]
-            return log_loss(Blend.fit(scores, self.labels)(scores), self.labels)
+            return blended_loss(np.nan_to_num(ridge.held_out(folds))[None], self.labels)
 
         return min((replace(self, penalty=penalty) for penalty in penalties), key=loss)
 
