@@ -1,0 +1,54 @@
+"""The choices that make a prompting strategy. They are independent of each other."""
+
+from dataclasses import dataclass, field
+
+from veracity.records.errors import InputError
+
+INSTRUCTIONS = ("vanilla", "task", "cot", "binary")
+SELECTIONS = ("grouped", "alternating", "hard", "nearest")
+VIEWS = ("source", "comments", "edges", "graph", "graph-example")
+LANGUAGES = ("en", "zh")
+WORDINGS, MOST_SHOTS = 5, 50
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    name: str  # in results
+    word: str  # in the prompt and the reply
+    definition: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Prompting:
+    llm: str
+    llm_url: str | None = None
+    instruction: str = "task"
+    wording: int | None = None  # from 1; without it, training compares them
+    language: str = "en"
+    shots: int = 0  # examples for each label
+    selection: str = "alternating"
+    view: str = "comments"
+    refine: bool = False
+    refine_llm: str | None = None  # if it is not `llm`
+    refine_llm_url: str | None = None
+    raw: bool = False  # one order of the labels, as listed, and no correction of the prior
+    context: int | None = None  # tokens, if fewer than the model has, or if a server does not tell
+    templates: dict[str, str] = field(default_factory=dict)  # those that the user has reworded
+
+    def check(self) -> None:
+        known = {"instruction": INSTRUCTIONS, "selection": SELECTIONS, "view": VIEWS, "language": LANGUAGES}
+        for option, values in known.items():
+            if getattr(self, option) not in values:
+                raise InputError(f"--{option} takes {', '.join(values)}, not {getattr(self, option)!r}.")
+        if self.wording is not None and not 1 <= self.wording <= WORDINGS:
+            raise InputError(f"--wording must be from 1 to {WORDINGS}.")
+        if not 0 <= self.shots <= MOST_SHOTS:
+            raise InputError(f"--shots must be from 0 to {MOST_SHOTS}.")
+        if self.context is not None and self.context < 1:
+            raise InputError("--context must be more than 0.")
+        if self.refine and self.view == "source":
+            raise InputError("--refine drops replies, but --view source shows none.")
+        if self.refine_llm and not self.refine:
+            raise InputError("--refine-llm needs --refine.")
+        if self.refine_llm_url and not self.refine_llm:
+            raise InputError("--refine-llm-url needs --refine-llm, with the name of a model on that server.")
