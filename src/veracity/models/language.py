@@ -19,6 +19,17 @@ class LanguageModel(Protocol):
     @property
     def version(self) -> str: ...
 
+    @property
+    def context(self) -> int | None:
+        """The tokens that a prompt and its reply may take, or None if a server does not tell."""
+
+    @property
+    def calls(self) -> int:
+        """The prompts that this object has really sent to the model, and not found in the cache."""
+
+    def size(self, prompt: Prompt) -> int:
+        """The prompt's tokens: exact for a local model, a cautious estimate for a server."""
+
     def complete(
         self,
         prompts: Sequence[Prompt],
@@ -40,7 +51,13 @@ class LanguageModel(Protocol):
 class _Backend(Protocol):
     """Gives each reply, with the position of its prompt, as soon as it is there."""
 
-    version: str
+    @property
+    def version(self) -> str: ...
+
+    @property
+    def context(self) -> int | None: ...
+
+    def size(self, prompt: Prompt) -> int: ...
 
     def complete(self, prompts: Sequence[Prompt], decoding: Decoding) -> Iterable[tuple[int, str | ReplyError]]: ...
 
@@ -64,6 +81,14 @@ class _Cached:
     def __init__(self, backend: _Backend) -> None:
         self._backend = backend
         self.version = backend.version
+        self.calls = 0
+
+    @property
+    def context(self) -> int | None:
+        return self._backend.context
+
+    def size(self, prompt: Prompt) -> int:
+        return self._backend.size(prompt)
 
     def complete(
         self,
@@ -95,6 +120,7 @@ class _Cached:
             new = {key: prompt for key, prompt in zip(keys, prompts, strict=True) if key not in replies}
             new_keys = list(new)
             for at, reply in ask(list(new.values())):
+                self.calls += 1
                 replies[new_keys[at]] = reply
                 if not isinstance(reply, ReplyError):
                     cache.keep(new_keys[at], reply)

@@ -23,6 +23,7 @@ THINKING_TOKENS = 8192  # added to the limit once the model turns out to reason 
 _CONTROL_TOKENS = re.compile(
     r"<[|｜][^\s<>]{1,40}>|</?(?:s|bos|eos|think|start_of_turn|end_of_turn)>|\[/?(?:INST|SYSTEM_PROMPT)\]"
 )
+_TOKEN = re.compile(rb" ?[A-Za-z][a-z]{0,4}|.", re.DOTALL)
 _NO_QUOTA = re.compile(r"insufficient_quota|credit_balance_exhausted")
 _OVERFLOW = re.compile(r"context[ _](?:length|size|window)", re.IGNORECASE)
 _UNKNOWN_MODEL = re.compile(r"model_not_found|invalid model|not a valid model|unknown model", re.IGNORECASE)
@@ -61,6 +62,11 @@ class ServerModel:
         )
         self._refused: set[str] = set()  # parameters that this server or model does not take
         self._thinks = False
+        self.context: int | None = None
+
+    def size(self, prompt: Prompt) -> int:
+        texts = [prompt.instruction, *(text for example in prompt.examples for text in example), prompt.text]
+        return 32 + sum(6 + len(_TOKEN.findall(text.encode(errors="replace"))) for text in texts)
 
     def complete(self, prompts: Sequence[Prompt], decoding: Decoding) -> Iterator[tuple[int, str | ReplyError]]:
         def ask(prompt: Prompt) -> str | ReplyError:
