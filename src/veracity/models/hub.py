@@ -36,12 +36,16 @@ def model_file(name: str, file: str) -> Path:
 
 def pinned(name: str) -> str:
     """A name that will always mean the weights now in use, for whatever is fitted to them and saved."""
+    if Path(name).is_dir():
+        return name
     return f"{name.partition('@')[0]}@{model_file(name, 'config.json').parent.name}"
 
 
 def model_version(name: str) -> str:
     """The model's name with the commit that is in use."""
-    return name if Path(name).is_dir() else f"{name}@{model_file(name, 'config.json').parent.name[:12]}"
+    return (
+        name if Path(name).is_dir() else f"{name.partition('@')[0]}@{model_file(name, 'config.json').parent.name[:12]}"
+    )
 
 
 def from_pretrained(loader: Any, name: str, **options: Any) -> Any:
@@ -49,8 +53,10 @@ def from_pretrained(loader: Any, name: str, **options: Any) -> Any:
     from transformers.utils import logging
 
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    source, _, commit = (name, "", "") if Path(name).is_dir() else name.partition("@")
+    options |= {"revision": commit} if commit else {}
     with loading(name):
         try:
-            return loader.from_pretrained(name, local_files_only=True, trust_remote_code=False, **options)
+            return loader.from_pretrained(source, local_files_only=True, trust_remote_code=False, **options)
         except (OSError, ValueError):
-            return loader.from_pretrained(name, trust_remote_code=False, **options)
+            return loader.from_pretrained(source, trust_remote_code=False, **options)

@@ -30,28 +30,38 @@ Ids = list[int]
 @functools.cache
 def local_model(name: str) -> "LocalModel":
     config = from_pretrained(transformers.AutoConfig, name)
-    return _SequenceToSequence(name) if config.is_encoder_decoder else _Chat(name)
+    return (_SequenceToSequence if config.is_encoder_decoder else _Chat)(name, config)
 
 
 class LocalModel(ABC):
     _loader: Any
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, name: str, config: Any) -> None:
+        self._name, self._config = name, config
         self._tokenizer = from_pretrained(transformers.AutoTokenizer, name)
         self._check()
-        self._model = from_pretrained(self._loader, name, dtype=generator_type(), use_safetensors=True).to(device())
+        self._dtype = generator_type()
         self.version = f"{model_version(name)} {str(generator_type()).removeprefix('torch.')}"
         if Path(name).is_dir():  # it has no commit, and may be trained again
             self.version += f" {max(file.stat().st_mtime_ns for file in Path(name).iterdir())}"
-        config = self._model.config.get_text_config()
-        self._context: int = getattr(config, "max_position_embeddings", None) or self._tokenizer.model_max_length
-        ends = self._model.generation_config.eos_token_id
-        self._ends: Ids = [self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
-        self._ends = [end for end in self._ends if end is not None]
+        positions = getattr(config.get_text_config(), "max_position_embeddings", None)
+        self.context: int = positions or self._tokenizer.model_max_length
         added = self._tokenizer.added_tokens_decoder.values()
         controls = [token.content for token in added if token.special or token.content.startswith("<")]
         self._control_tokens = re.compile("|".join(map(re.escape, controls)) or "(?!)")
+
+    @functools.cached_property
+    def _model(self) -> Any:
+        return from_pretrained(self._loader, self._name, dtype=self._dtype, use_safetensors=True).to(device())
+
+    @functools.cached_property
+    def _ends(self) -> Ids:
+        ends = self._model.generation_config.eos_token_id
+        ends = [self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
+        return [end for end in ends if end is not None]
+
+    def size(self, prompt: Prompt) -> int:
+        return len(self._encode(prompt.messages(self._control_tokens)))
 
     def complete(self, prompts: Sequence[Prompt], decoding: Decoding) -> Iterator[tuple[int, str | ReplyError]]:
         rows, failures = self._encode_all(prompts, decoding.max_tokens)
@@ -62,6 +72,8 @@ class LocalModel(ABC):
     def choose(
         self, prompts: Sequence[Prompt], options: Sequence[str]
     ) -> Iterator[tuple[int, list[float] | ReplyError]]:
+        if not prompts:
+            return
         spellings = self._spellings(options)
         rows, failures = self._encode_all(prompts, max(len(ids) for option in spellings for ids in option))
         yield from failures.items()
@@ -70,7 +82,7 @@ class LocalModel(ABC):
 
     def _encode_all(self, prompts: Sequence[Prompt], reply: int) -> tuple[dict[int, Ids], dict[int, ReplyError]]:
         rows, failures = {}, {}
-        room = self._context - (0 if self._model.config.is_encoder_decoder else reply)
+        room = self.context - (0 if self._config.is_encoder_decoder else reply)
         for at, prompt in enumerate(prompts):
             try:
                 ids = self._encode(prompt.messages(self._control_tokens))
