@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, count, islice
-from math import factorial, gcd
+from math import factorial, gcd, isqrt
 
 Order = tuple[int, ...]  # class numbers, first position first
 
@@ -30,7 +30,7 @@ def _rings(size: int) -> Iterator[list[int]]:
     """Every permutation, the identity first, each beside its reverse."""
     total = factorial(size)
     # Neighbours in dictionary order differ only in their last places, so a stride near the golden section is taken.
-    stride = next(step for step in count(total * 618 // 1000) if gcd(step, total) == 1)
+    stride = next(step for step in count((isqrt(5 * total**2) - total) // 2) if gcd(step, total) == 1)
     for number in range(total):
         ring = _permutation(number * stride % total, size)
         if size < 2:
