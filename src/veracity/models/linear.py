@@ -16,8 +16,16 @@ def linear(weight: Tensor, bias: Tensor, *, exact: bool = False) -> Linear:
     bias = bias.to(device(), dtype)
     if precision() == "int8" and not exact:
         return _Int8(weight, bias)
-    weight = weight.to(device(), dtype)
-    if device().type == "cpu" and dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported():
+    return float_linear(weight.to(device(), dtype), bias)
+
+
+def can_prepack(weight: Tensor) -> bool:
+    return weight.is_cpu and weight.dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+
+
+def float_linear(weight: Tensor, bias: Tensor | None) -> Linear:
+    """The layer in the type that its weights have."""
+    if can_prepack(weight):
         packed = torch.ops.mkldnn._reorder_linear_weight(weight, 512)
         return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
     return lambda x: torch.nn.functional.linear(x, weight, bias)

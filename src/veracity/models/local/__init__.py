@@ -1,0 +1,1 @@
+"""Running the language models of the transformers library quickly."""
