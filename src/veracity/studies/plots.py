@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib import font_manager, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import PercentFormatter
 from matplotlib.typing import RcKeyType
@@ -25,8 +26,8 @@ from veracity.studies.trend import LearningCurve, Point
 
 Plot = Callable[[Axes], None]
 
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # told apart by colour-blind readers
-_GREY = "#777777"
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # told apart by colour-blind readers
+GREY = "#777777"
 _LONGEST_LABEL = 28
 _STYLE: dict[RcKeyType, object] = {
     "text.parse_math": False,  # a label may hold dollar signs
@@ -51,7 +52,7 @@ def plots(report: Report) -> list[Plot]:
         return [partial(_learning, report)]
     if isinstance(report, EarlyWarning):
         return [partial(_moments, report, title, moments) for title, moments in report.series().items()]
-    names, most = list(report.curves), len(_COLOURS)
+    names, most = list(report.curves), len(COLOURS)
     found: list[Plot] = [partial(_precision_recall, report, names[at : at + most]) for at in range(0, len(names), most)]
     for of, bins, error in (
         ("stated confidence", report.reliability, report.calibration_error),
@@ -78,16 +79,16 @@ def draw(chosen: Sequence[Plot], kind: str) -> bytes:
 
 def _precision_recall(report: Evaluation, names: Sequence[str], axes: Axes) -> None:
     keys = []
-    for name, colour in zip(names, _COLOURS, strict=False):
+    for name, colour in zip(names, COLOURS, strict=False):
         curve, scores = report.curves[name], report.classes[name]
-        label = f"{_short(name)}: average precision {scores.average_precision:.1%}"
+        label = f"{short(name)}: average precision {scores.average_precision:.1%}"
         keys += axes.step([0, *curve.recall], [curve.precision[0], *curve.precision], color=colour, label=label)
         axes.plot(scores.recall, scores.precision, "o", color=colour, markeredgecolor="white", markersize=8, zorder=3)
         axes.axhline(scores.rows / report.rows, color=colour, linewidth=1, linestyle=":")
-    keys += axes.plot([], [], "o:", color=_GREY, label="dot: the predicted labels; dotted: chance")
+    keys += axes.plot([], [], "o:", color=GREY, label="dot: the predicted labels; dotted: chance")
     axes.set(title="Precision and recall", xlabel="Recall", ylabel="Precision", xlim=_FULL_SCALE)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    _finish(axes, keys)
+    finish(axes, keys)
 
 
 def _reliability(of: str, bins: Sequence[Bin], error: Estimate, axes: Axes) -> None:
@@ -96,11 +97,11 @@ def _reliability(of: str, bins: Sequence[Bin], error: Estimate, axes: Axes) -> N
     bars = axes.bar(
         middles, rows / rows.sum(), 0.94 / BINS, color="#d5dce3", label=f"share of the {rows.sum():,.0f} rows"
     )
-    ideal = axes.plot([0, 1], [0, 1], ":", color=_GREY, label="perfect calibration")
-    found = axes.plot(said, right, "o-", color=_COLOURS[0], label=f"accuracy: calibration error {error.value:.3f}")
+    ideal = axes.plot([0, 1], [0, 1], ":", color=GREY, label="perfect calibration")
+    found = axes.plot(said, right, "o-", color=COLOURS[0], label=f"accuracy: calibration error {error.value:.3f}")
     axes.set(title=f"Reliability of the {of}", xlabel="Confidence", ylabel="Accuracy", xlim=_FULL_SCALE)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    _finish(axes, [*found, *ideal, bars])
+    finish(axes, [*found, *ideal, bars])
 
 
 def _learning(report: LearningCurve, axes: Axes) -> None:
@@ -119,26 +120,33 @@ def _over_floor(
 ) -> None:
     places, keys = list(ticks), []
     for name, estimates, floor, colour, style in (
-        ("macro-F1", [point.macro_f1 for point in points], report.majority_macro_f1, _COLOURS[0], "o-"),
-        ("accuracy", [point.accuracy for point in points], report.majority_accuracy, _COLOURS[1], ".--"),
+        ("macro-F1", [point.macro_f1 for point in points], report.majority_macro_f1, COLOURS[0], "o-"),
+        ("accuracy", [point.accuracy for point in points], report.majority_accuracy, COLOURS[1], ".--"),
     ):
-        value, low, high = np.array([(of.value, of.low, of.high) for of in estimates], dtype=np.float64).T
-        keys += axes.plot(places, value, style, color=colour, label=f"{name}, with its 95% interval")
-        axes.fill_between(places, low, high, color=colour, alpha=0.15, linewidth=0)
+        keys.append(band(axes, places, estimates, name, colour, style))
         keys.append(axes.axhline(floor.value, color=colour, linestyle=":", label=f"{name} of the majority floor"))
     axes.set_ylabel("Score")
     axes.set_xticks(places, list(ticks.values()), rotation=45, rotation_mode="xtick")
     axes.minorticks_off()
-    _finish(axes, keys)
+    finish(axes, keys)
 
 
-def _finish(axes: Axes, keys: Sequence[Any]) -> None:
+def band(
+    axes: Axes, places: Sequence[int], estimates: Sequence[Estimate], name: str, colour: str, style: str
+) -> Line2D:
+    """A line within its intervals. Returns its key for the legend."""
+    value, low, high = np.array([(of.value, of.low, of.high) for of in estimates], dtype=np.float64).T
+    axes.fill_between(places, low, high, color=colour, alpha=0.15, linewidth=0)
+    return axes.plot(places, value, style, color=colour, label=f"{name}, with its 95% interval")[0]
+
+
+def finish(axes: Axes, keys: Sequence[Any]) -> None:
     axes.set_ylim(_FULL_SCALE)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(handles=keys, loc="upper left", bbox_to_anchor=(0, -0.18), borderaxespad=0, fontsize=9)
 
 
-def _short(label: str) -> str:
+def short(label: str) -> str:
     """The tables have the whole label."""
     return legible(label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 9]}…{label[-8:]}")
 

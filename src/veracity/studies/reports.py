@@ -9,12 +9,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from veracity.formats.output import check_path
 from veracity.records.errors import InputError
 from veracity.studies.moments import EarlyWarning
+from veracity.studies.order_figures import OrderAudit
+from veracity.studies.order_tables import order_introduction, order_tables
 from veracity.studies.tables import Report, introduction, legible, tables
 from veracity.studies.trend import LearningCurve
 
 ENDINGS = (".html", ".png", ".svg", ".pdf")
 
-_TITLES = {LearningCurve: "Learning curve", EarlyWarning: "Early warning"}
+_TITLES = {LearningCurve: "Learning curve", EarlyWarning: "Early warning", OrderAudit: "Label order"}
 
 
 def check_report_path(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -22,13 +24,14 @@ def check_report_path(path: Path, inputs: Iterable[Path] = ()) -> None:
     check_path(path, inputs, ENDINGS)
 
 
-def save_report(report: Report, path: str | os.PathLike[str]) -> None:
+def save_report(report: Report | OrderAudit, path: str | os.PathLike[str]) -> None:
     """A page with the tables and plots for .html; the plots alone for .png, .svg and .pdf."""
+    from veracity.studies.order_plots import order_plots
     from veracity.studies.plots import draw, plots
 
     path = Path(path)
     check_report_path(path)
-    kind, chosen = path.suffix.lower()[1:], plots(report)
+    kind, chosen = path.suffix.lower()[1:], order_plots(report) if isinstance(report, OrderAudit) else plots(report)
     if kind != "html" and not chosen:
         raise InputError(
             f"Cannot write {path}: the predictions have no probabilities or confidence to plot. "
@@ -41,17 +44,18 @@ def save_report(report: Report, path: str | os.PathLike[str]) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def _page(report: Report, drawn: Iterable[str]) -> bytes:
+def _page(report: Report | OrderAudit, drawn: Iterable[str]) -> bytes:
     environment = Environment(
         loader=PackageLoader("veracity.studies"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters["legible"] = legible
     page = environment.get_template("report.html").render(
         title=_TITLES.get(type(report), "Evaluation"),
+        conclusion=report.conclusion if isinstance(report, OrderAudit) else [],
         advice=report.advice if isinstance(report, LearningCurve) else None,
-        introduction=introduction(report),
+        introduction=order_introduction(report) if isinstance(report, OrderAudit) else introduction(report),
         notes=report.notes,
-        tables=tables(report),
+        tables=order_tables(report) if isinstance(report, OrderAudit) else tables(report),
         plots=[svg[svg.index("<svg") :] for svg in drawn],
     )
     return page.encode()

@@ -13,6 +13,7 @@ from veracity.studies.trend import LearningCurve, Point
 Report = Evaluation | LearningCurve | EarlyWarning
 
 CONFUSION_CORNER = "Gold ↓ Predicted →"
+UNITS = "Scores are in percent, with 95% intervals in brackets."
 
 _METRICS = {
     "accuracy": "Accuracy",
@@ -27,18 +28,19 @@ _WIDEST_CONFUSION = 6  # columns
 class Table:
     headers: list[str]
     rows: list[list[str]]
+    title: str = ""
+    heat: Sequence[Sequence[float]] = ()  # from 0 to 1, to shade the cells that follow each row's name
 
 
 def introduction(report: Report) -> str:
-    units = "Scores are in percent, with 95% intervals in brackets."
     if isinstance(report, Evaluation):
-        return f"Rows: {report.rows:,}. {units}"
+        return f"Rows: {report.rows:,}. {UNITS}"
     if isinstance(report, EarlyWarning):
         untimed = f"{report.untimed:.1%}{', counted only in the whole thread' * bool(report.untimed)}"
-        return f"Model: {report.model}. Threads: {report.threads:,}. Replies with no time: {untimed}. {units}"
+        return f"Model: {report.model}. Threads: {report.threads:,}. Replies with no time: {untimed}. {UNITS}"
     method = f"{report.method} ({report.encoder})" if report.encoder else report.method
     repeats = len(report.points[0].repeats)
-    return f"Method: {method}. Models for each size: {repeats}. Test posts: {report.test_posts:,}. {units}"
+    return f"Method: {method}. Models for each size: {repeats}. Test posts: {report.test_posts:,}. {UNITS}"
 
 
 def tables(report: Report) -> list[Table]:
@@ -49,6 +51,14 @@ def tables(report: Report) -> list[Table]:
 
 def percent(estimate: Estimate) -> str:
     return _figure(estimate, ".1f", 100)
+
+
+def signed(difference: Estimate) -> str:
+    return _figure(difference, "+z.1f", 100)
+
+
+def p_value(p: float) -> str:
+    return f"{p:.3f}" if p >= 0.001 else "<0.001"
 
 
 def legible(text: str) -> str:
@@ -127,8 +137,7 @@ def _confusion(counts: dict[str, dict[str, int]]) -> Table:
 
 
 def _compared(title: str, ours: Estimate, theirs: Difference) -> list[str]:
-    p = f"{theirs.p:.3f}" if theirs.p >= 0.001 else "<0.001"
-    return [title, f"{100 * ours.value:.1f}", f"{100 * theirs.other:.1f}", _figure(theirs.difference, "+.1f", 100), p]
+    return [title, f"{100 * ours.value:.1f}", f"{100 * theirs.other:.1f}", signed(theirs.difference), p_value(theirs.p)]
 
 
 def _figure(estimate: Estimate, form: str, scale: int = 1) -> str:
