@@ -10,7 +10,7 @@ from rich.text import Text
 
 from veracity.cli import tree_view
 from veracity.cli.rendering import page, plain
-from veracity.detect.card import LIMIT, sections
+from veracity.detect.card import limit, sections
 from veracity.detect.model import Model
 from veracity.detect.reasons import shorten
 from veracity.records.posts import Finding
@@ -33,7 +33,7 @@ def show_card(model: Model) -> None:
                     table.add_row(*map(plain, row))
                 console.print(Padding(table, (0, 0, 1, 2), expand=False))
         console.print()
-    console.print(plain(LIMIT, "italic"))
+    console.print(plain(limit(model.card), "italic"))
 
 
 def finding_printer() -> Callable[[Finding | Failure], None]:
@@ -41,8 +41,8 @@ def finding_printer() -> Callable[[Finding | Failure], None]:
     return lambda found: console.print(*_lines(found), Text(), sep="\n", soft_wrap=True)
 
 
-def queue_html(rows: Iterable[Row]) -> Iterator[str]:
-    return page("queue.html", rows=rows, limit=LIMIT, trees=tree_view)
+def queue_html(rows: Iterable[Row], limit: str = "") -> Iterator[str]:
+    return page("queue.html", rows=rows, limit=limit, trees=tree_view)
 
 
 def _lines(found: Finding | Failure) -> Iterator[Text]:
@@ -64,6 +64,8 @@ def _lines(found: Finding | Failure) -> Iterator[Text]:
             yield plain(f"  {reason.weight:.0%} like one labelled {reason.label}: {reason.text}", "dim")
         elif reason.kind in ("statement", "spread"):
             yield plain(f"  {reason.text}") + plain(f"  {reason.weight:+.2f} toward {reason.label}", "dim")
+        elif reason.kind == "reasoning":
+            yield plain(f"  Its reasoning toward {reason.label}: {reason.text}", "dim")
         elif reason.kind == "reply":
             said = plain(shorten(reason.text, _LONGEST))
             yield Text.assemble((f"  ↳ {tree_view.LOOKS[reason.label].verb}: ", "yellow"), said)

@@ -13,6 +13,7 @@ from veracity.cli.check import check
 from veracity.cli.common import printable
 from veracity.cli.eval import evaluate
 from veracity.cli.index import index
+from veracity.cli.prompts import prompts
 from veracity.cli.scan import scan
 from veracity.cli.train import train
 from veracity.records.errors import VeracityError
@@ -23,6 +24,7 @@ app.command()(check)
 app.command()(index)
 app.command()(train)
 app.command()(scan)
+app.command()(prompts)
 app.command("eval")(evaluate)
 app.add_typer(audit, name="audit")
 

@@ -15,7 +15,7 @@ LABELS = typer.Option(
     metavar="A,B", help="The labels: names, a ready set (news, rumour, twitter15, reddit), or a table of definitions."
 )
 EXAMPLES = typer.Option(metavar="FILE", help="Labelled posts, from which --shots are taken.")
-DRY_RUN = typer.Option("--dry-run", help="Show a prompt, and count the calls and tokens. Nothing is sent.")
+DRY_RUN = typer.Option("--dry-run", help="Show a prompt, and count the calls and tokens. No post is sent.")
 
 
 def _one_of(values: tuple[str, ...], about: str, field: str) -> Any:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,11 +20,16 @@ from veracity.cli.common import (
     printable,
     stage_progress,
 )
+from veracity.cli.prompt_options import DRY_RUN, EXAMPLES, LABELS, with_prompting
+from veracity.detect.prompting.choices import Prompting
 
 
+@with_prompting
 def scan(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables or exports of posts, or folders.")],
-    model_folder: Annotated[Path, typer.Option("--model", metavar="DIR", help="A folder that `train` saved.")],
+    model_folder: Annotated[
+        Path | None, typer.Option("--model", metavar="DIR", help="A folder that `train` saved.")
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write .jsonl, .csv, .xlsx, .parquet or .html. Resumes if stopped."),
@@ -38,16 +44,26 @@ def scan(
         list[str] | None, typer.Option(metavar="COLUMN", help="Copy this column, such as a link, to the result.")
     ] = None,
     no_reasons: Annotated[bool, typer.Option("--no-reasons", help="Leave out the reasons, which is quicker.")] = False,
+    prompting: Prompting | None = None,
+    llm_url: str | None = None,
+    labels: Annotated[str | None, LABELS] = None,
+    examples: Annotated[Path | None, EXAMPLES] = None,
+    llm_budget: Annotated[
+        str | None,
+        typer.Option(metavar="N", help="With --model: how many doubtful posts --llm may get.  [default: 10%]"),
+    ] = None,
+    dry_run: Annotated[bool, DRY_RUN] = False,
     text_column: Annotated[str | None, column_option("the text")] = None,
     id_column: Annotated[str | None, column_option("the id")] = None,
     parent_column: Annotated[str | None, column_option("the id that a row replies to")] = None,
     time_column: Annotated[str | None, column_option("the time of a row in a thread")] = None,
 ) -> None:
-    """Label posts or threads by their resemblance to labelled ones. Only `check` looks at evidence."""
+    """Label posts or threads with a trained model, a language model, or both. Only `check` looks at evidence."""
     from veracity.cli.detector_view import finding_printer, queue_html
-    from veracity.detect.card import LIMIT, describe_risk
+    from veracity.detect.card import describe_risk, limit
     from veracity.detect.folder import load_model
     from veracity.detect.scanning import Campaigns, Member, Scanner
+    from veracity.detect.team import assemble
     from veracity.detect.threads.window import Window
     from veracity.formats.json_lines import print_json
     from veracity.formats.output import check_output
@@ -64,12 +80,29 @@ def scan(
     columns = named_columns(text=text_column, id=id_column, parent=parent_column, time=time_column)
     files = post_files(files, _tell, columns)
     if out:
-        check_output(out, files, queue_html)
-    model = load_model(model_folder).aimed(flag or (), precision, Window.of(within, first))
+        check_output(out, [*files, *filter(None, [examples, labels and Path(labels)])], queue_html)
+    saved = model_folder and load_model(model_folder, None if prompting else llm_url)
+    asked = prompting.rehearsed() if prompting and dry_run else prompting
+    with stage_progress("Preparing") as progress:
+        window = Window.of(within, first)
+        team = assemble(saved, asked, labels, examples, llm_budget, flag or (), precision, window, progress)
+    model = team.model
     features = list(dict.fromkeys([*model.card.settings.features, *(keep or ())]))
     read = partial(read_posts, files, columns, features, threads=model.card.threads)
     posts = read(note=_tell)
-    for line in (LIMIT, *describe_risk(model.card, model.decision)):
+    triage = None
+    if team.adviser:
+        with stage_progress("Looking for doubtful posts", log=True):
+            triage = team.triage(read())
+        assert triage
+        _tell(f"Unsure of {triage.doubtful:,} of {triage.posts:,} posts. The language model gets {triage.referred:,}.")
+    if dry_run:
+        from veracity.cli.bill_view import show_bill
+
+        billed = (post for post in posts if isinstance(post, Post) and (not triage or triage.refers(post)))
+        show_bill(team.adviser or model, billed, prompting and replace(prompting, wording=1), as_json)
+        return
+    for line in (limit(model.card), *describe_risk(model.card, model.decision)):
         _tell(line)
     if model.window != model.card.settings.window:
         _tell(f"The model learned from {model.card.settings.window}. Trained on {model.window}, it may do better.")
@@ -84,7 +117,7 @@ def scan(
     elif out and (sys.stderr.isatty() or out.suffix.lower() == ".xlsx"):  # for the bar, and for a sheet's limit
         with stage_progress("Counting posts"):
             total = sum(1 for _ in read())
-    scanner = Scanner(model, not no_reasons)
+    scanner = Scanner(model, not no_reasons, triage)
     trees = as_page and model.card.threads
     process: Process[Post | Member, Any] = (
         partial(scanner.rows, keep=keep or (), trees=trees) if keep or trees else scanner
@@ -94,12 +127,14 @@ def scan(
         process,
         sources=files,
         out=out,
-        fingerprint=[model.name, model.card, model.decision, model.window, columns, group, keep, no_reasons, files],
+        fingerprint=[*team.fingerprint, columns, group, keep, no_reasons, files],
         emit=print_json if as_json else finding_printer(),
-        html=queue_html,
+        html=partial(queue_html, limit=limit(model.card)),
         batch_size=scanner.batch_size,
         total=total,
     )
+    if calls := team.calls:
+        _tell(f"Calls to the language model: {calls:,}.")
     finish(summary, out)
 
 

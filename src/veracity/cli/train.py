@@ -7,9 +7,12 @@ from typing import Annotated
 import typer
 
 from veracity.cli.common import FIRST, FLAG, PRECISION, WITHIN, column_option, named_columns, printable, stage_progress
+from veracity.cli.prompt_options import DRY_RUN, with_prompting
 from veracity.detect.methods import METHODS
+from veracity.detect.prompting.choices import Prompting
 
 
+@with_prompting
 def train(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="Labelled posts or threads, or a file for each label.")
@@ -43,6 +46,11 @@ def train(
     ] = False,
     epochs: Annotated[int | None, typer.Option(metavar="N", help="For the networks: passes, at most.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same model.")] = 0,
+    prompting: Prompting | None = None,
+    definitions: Annotated[
+        str | None, typer.Option(metavar="FILE", help="For prompt: a table of labels and what they mean.")
+    ] = None,
+    dry_run: Annotated[bool, DRY_RUN] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Give the model's card as JSON.")] = False,
     text_column: Annotated[str | None, column_option("the text")] = None,
     label_column: Annotated[str | None, column_option("the label")] = None,
@@ -56,6 +64,17 @@ def train(
     from veracity.detect import api
     from veracity.formats.json_lines import print_json
 
+    columns = named_columns(
+        text=text_column, label=label_column, id=id_column, event=event_column, time=time_column, parent=parent_column
+    )
+    if dry_run:
+        from veracity.cli.bill_view import show_training_bill
+        from veracity.detect.threads.window import Window
+        from veracity.formats.posts import read_labelled
+
+        posts = read_labelled(files, columns, labels=labels)
+        show_training_bill(prompting, definitions, posts, Window.of(within, first), as_json)
+        return
     with stage_progress("Reading", log=True) as progress:
         model = api.train(
             files,
@@ -74,14 +93,9 @@ def train(
             first=first,
             ignore=ignore or (),
             tune_on=tune_on,
-            columns=named_columns(
-                text=text_column,
-                label=label_column,
-                id=id_column,
-                event=event_column,
-                time=time_column,
-                parent=parent_column,
-            ),
+            llm=prompting,
+            definitions=definitions,
+            columns=columns,
             progress=progress,
         )
     if as_json:

@@ -10,7 +10,10 @@ from veracity.detect.settings import Settings
 from veracity.measure.resampling import Estimate
 from veracity.records.rows import Row
 
-LIMIT = "A detector spots resemblance to labelled posts. It does not know what is true: only `check` looks at evidence."
+_LIMIT = (
+    "A detector spots resemblance to labelled posts. It does not know what is true: only `check` looks at evidence."
+)
+_PROMPTED_LIMIT = "A language model judges by wording and memory, and is often wrong: only `check` looks at evidence."
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~!#]")
 
@@ -28,6 +31,10 @@ class Card:
     date: str
     version: str  # of veracity
     threads: bool  # whether any post had replies
+
+
+def limit(card: Card) -> str:
+    return _PROMPTED_LIMIT if card.settings.prompting else _LIMIT
 
 
 Table = list[list[str]]
@@ -72,7 +79,11 @@ def describe_risk(card: Card, decision: Decision) -> Iterator[str]:
 
 
 def markdown(name: str, card: Card, decision: Decision) -> str:
-    blocks = [f"# Detector {name}", LIMIT, "This folder holds the text of labelled posts. Share it as you would them."]
+    blocks = [
+        f"# Detector {name}",
+        limit(card),
+        "This folder holds the text of labelled posts. Share it as you would them.",
+    ]
     for heading, parts in sections(card, decision):
         blocks.append(f"## {heading}")
         for part in parts:

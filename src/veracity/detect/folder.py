@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -66,8 +66,8 @@ def save_model(model: Model, folder: Path) -> None:
             (new / part).rename(folder / part)
 
 
-def load_model(folder: str | os.PathLike[str]) -> Model:
-    """Opens a model that `train` saved."""
+def load_model(folder: str | os.PathLike[str], llm_url: str | None = None) -> Model:
+    """Opens a model that `train` saved. One that prompts a server on another machine needs its address again."""
     folder = Path(folder)
     if not (found := _format(folder)):
         cause = f"it has no readable {_MANIFEST}" if folder.exists() else "it does not exist"
@@ -77,6 +77,10 @@ def load_model(folder: str | os.PathLike[str]) -> Model:
     try:
         manifest = TypeAdapter(_Manifest).validate_json((folder / _MANIFEST).read_bytes())
         settings, arrays = manifest.card.settings, load_file(folder / "held-out.safetensors")
+        if settings.prompting:
+            settings = replace(settings, prompting=settings.prompting.served_at(llm_url))
+        elif llm_url:
+            raise InputError("--llm-url needs --llm, with the name of a language model.")
         return Model(
             manifest.name,
             manifest.card,

@@ -26,6 +26,7 @@ METHODS = {
     "bigcn": Method("classic.bigcn.BiGcn", ("clean", "epochs", "budget")),
     "finetune": Method("classic.finetune.Finetuned", ("encoder", "epochs", "budget")),
     "frozen": Method("classic.finetune.Frozen", ("encoder", "epochs", "budget")),
+    "prompt": Method("prompting.detector.Prompted", ("prompting", "labels")),
     "majority": Method("floors.Majority"),
     "random": Method("floors.Random"),
 }

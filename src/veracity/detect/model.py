@@ -10,12 +10,12 @@ from veracity.detect.card import Card
 from veracity.detect.decision import Decision
 from veracity.detect.examples import Examples
 from veracity.detect.flags import named_flags
-from veracity.detect.protocol import Detector, Explained
+from veracity.detect.protocol import Account, Detector, Explained
 from veracity.detect.threads.window import Window
 from veracity.formats.threads.assembly import NO_TEXT
 from veracity.measure.blending import Blend, log_odds
 from veracity.measure.scores import Codes, Floats
-from veracity.records.errors import InputError
+from veracity.records.errors import InputError, ReplyError
 from veracity.records.posts import Finding, Post
 from veracity.records.rows import Failure
 from veracity.text.tokens import Tokens, batches, tidy
@@ -61,7 +61,10 @@ class Model:
         return replace(self, decision=decision, window=window or self.window)
 
     def probabilities(self, posts: Sequence[str | Post]) -> Floats:
-        """[post, label], calibrated. This is the quickest way to score many posts."""
+        """[post, label], calibrated. This is the quickest way to score many posts.
+
+        A post for which a language model gave no label has NaN.
+        """
         parts = [
             self._calibrated(self.detector.probabilities(batch)) for batch in _batches(self._cut(map(tidied, posts)))
         ]
@@ -83,22 +86,37 @@ class Model:
                     result.explanation += f" Replies left out for having no time: {undated:,}."
         return results
 
-    def _findings(self, posts: Sequence[Post], explain: bool) -> Iterator[Finding]:
-        labels = self.labels
+    def _findings(self, posts: Sequence[Post], explain: bool) -> Iterator[Finding | Failure]:
+        if self.detector.gives_accounts:
+            explained = self._explain(posts)
+            return self.findings_from(posts, explained.probabilities, explained.accounts, explain)
         if explain:
             explained = self._explain(posts)
             probabilities, tokens = explained.probabilities, explained.tokens
-            chosen = self.decide(probabilities)
-            found = reasons.reasons(posts, explained, chosen, labels, self.examples)
         else:
             probabilities = self._calibrated(self.detector.probabilities(posts))
             tokens = Tokens([post.text for post in posts])
-            chosen, found = self.decide(probabilities), [[] for _ in posts]
+        labels, chosen = self.labels, self.decide(probabilities)
+        found = reasons.reasons(posts, explained, chosen, labels, self.examples) if explain else [[] for _ in posts]
+        familiar = (self.examples.familiarity(tokens) >= FAMILIAR).tolist()
+        accounts = (
+            Account(reasons.sentence(post, labels[code], why, known), why, not known)
+            for post, code, why, known in zip(posts, chosen.tolist(), found, familiar, strict=True)
+        )
+        return self.findings_from(posts, probabilities, accounts, explain)
+
+    def findings_from(
+        self, posts: Sequence[Post], probabilities: Floats, accounts: Iterable[Account | ReplyError], explain: bool
+    ) -> Iterator[Finding | Failure]:
+        labels, chosen = self.labels, self.decide(probabilities)
         flagged = self.decision.flagged if any(self.decision.flagged) else None
         risks = self.decision.risk(probabilities).round(6).tolist()
-        familiar = (self.examples.familiarity(tokens) >= FAMILIAR).tolist()
-        rows = zip(posts, chosen.tolist(), probabilities.round(6).tolist(), risks, familiar, found, strict=True)
-        for post, code, shares, risk, known, why in rows:
+        rows = zip(posts, chosen.tolist(), probabilities.round(6).tolist(), risks, accounts, strict=True)
+        for post, code, shares, risk, account in rows:
+            if isinstance(account, ReplyError):
+                yield Failure(post.id, str(account))
+                continue
+            why = account.reasons if explain else []
             yield Finding(
                 post.id,
                 post.text,
@@ -106,13 +124,13 @@ class Model:
                 shares[code],
                 risk if flagged else None,
                 flagged[code] if flagged else None,
-                shares[code] < SURE or not known or post.text == NO_TEXT,
-                reasons.sentence(post, labels[code], why, known),
+                shares[code] < SURE or account.unsure or post.text == NO_TEXT,
+                account.explanation,
                 reasons.nearest_example(why) if why else None,
                 dict(zip(labels, shares, strict=True)),
                 why,
                 self.name,
-                len(post.replies) if self.card.threads else None,
+                len(post.replies) if self.card.threads and (post.replies or self.examples.ids) else None,
             )
 
     def _cut(self, posts: Iterable[Post]) -> list[Post]:

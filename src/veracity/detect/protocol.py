@@ -10,7 +10,8 @@ import numpy as np
 from veracity.detect.settings import Settings
 from veracity.measure.folds import FOLDS, Fold, event_folds, random_folds
 from veracity.measure.scores import Codes, Floats
-from veracity.records.posts import Post
+from veracity.records.errors import ReplyError
+from veracity.records.posts import Post, Reason
 from veracity.records.rows import Row
 from veracity.text.tokens import Tokens
 
@@ -57,6 +58,14 @@ class Factor(NamedTuple):
     pulls: Floats  # [post, class]
 
 
+class Account(NamedTuple):
+    """What a detector that has no pulls says of one post."""
+
+    explanation: str
+    reasons: list[Reason]
+    unsure: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Explained:
     """A pull is what something added to each class's score, in log-odds. Only differences between classes matter."""
@@ -65,6 +74,7 @@ class Explained:
     tokens: Tokens  # of the posts' texts
     pulls: Floats  # [token, class]
     factors: Sequence[Factor] = ()
+    accounts: Sequence[Account | ReplyError] = ()
 
 
 class Detector(Protocol):
@@ -73,6 +83,8 @@ class Detector(Protocol):
     settings: Settings
     most_folds: ClassVar[int] = 5  # with 1, the model that is measured on that fold is the one that is kept
     calibrated: ClassVar[bool] = False  # whether its probabilities are to be taken as they are
+    most_tested: ClassVar[int | None] = None  # held-out posts, where each is costly
+    gives_accounts: ClassVar[bool] = False  # and may fail on a post, whose probabilities are then NaN
     batch_size: ClassVar[int] = 256  # posts between a scan's checkpoints
 
     def __init__(self, settings: Settings) -> None: ...

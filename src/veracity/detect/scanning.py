@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from veracity.detect.model import LONGEST_POST, Model
+from veracity.detect.prompting.triage import Triage
 from veracity.detect.repeats import comparable
 from veracity.detect.threads.sketch import sketch
 from veracity.measure.copies import near_copies
@@ -53,15 +54,24 @@ class Campaigns:
 class Scanner:
     model: Model
     explain: bool
+    triage: Triage | None = None
 
     @property
     def batch_size(self) -> int:
+        if self.triage:  # about one batch of the language model's
+            return (
+                min(
+                    _THREADS,
+                    self.triage.large.detector.batch_size * -(-self.triage.posts // max(self.triage.referred, 1)),
+                )
+                or 1
+            )
         return (
             min(self.model.detector.batch_size, _THREADS) if self.model.card.threads else self.model.detector.batch_size
         )
 
     def __call__(self, items: Sequence[Post | Member]) -> list[Finding | Failure]:
-        found = self.model.findings(list(map(_post, items)), self.explain)
+        found = (self.triage or self.model).findings(list(map(_post, items)), self.explain)
         for item, finding in zip(items, found, strict=True):
             if isinstance(item, Member) and isinstance(finding, Finding):
                 finding.campaign, finding.campaign_size = item.campaign, item.size

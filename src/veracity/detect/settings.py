@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from veracity.detect.methods import METHODS
+from veracity.detect.prompting.choices import Label, Prompting
 from veracity.detect.threads.window import WHOLE, Window
 from veracity.records.errors import InputError
 
@@ -19,6 +20,8 @@ class Settings:
     window: Window = WHOLE  # of each thread
     ignore: tuple[str, ...] = ()  # parts of a thread
     tune_on: str | None = None  # "posts" or "events"; by default, events for threads
+    prompting: Prompting | None = None
+    labels: tuple[Label, ...] = ()  # as a prompt names and defines them, in the order that the user listed
 
     def check(self) -> None:
         """Refuses a setting that the method would ignore."""
@@ -33,8 +36,12 @@ class Settings:
             raise InputError("--ignore takes replies or structure. Repeat it for both.")
         if self.tune_on not in (None, "posts", "events"):
             raise InputError("--tune-on takes posts or events.")
-        for option in ("encoder", "clean", "budget", "epochs", "features", "ignore"):
+        if self.prompting:
+            self.prompting.check()
+        elif self.method == "prompt":
+            raise InputError("The method prompt needs --llm, with the name of a language model.")
+        for option in ("encoder", "clean", "budget", "epochs", "features", "ignore", "prompting"):
             if getattr(self, option) and option not in METHODS[self.method].options:
                 heeding = ", ".join(name for name, method in METHODS.items() if option in method.options)
-                spelt = option.replace("features", "feature")
+                spelt = {"features": "feature", "prompting": "llm"}.get(option, option)
                 raise InputError(f"--{spelt} does not apply to the method {self.method}. It is for: {heeding}.")

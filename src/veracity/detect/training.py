@@ -28,7 +28,7 @@ from veracity.measure.folds import FOLDS, Fold, random_folds
 from veracity.measure.leaks import find_leaks
 from veracity.measure.leaning import class_factors
 from veracity.measure.scores import Codes, Floats
-from veracity.records.errors import InputError
+from veracity.records.errors import InputError, ModelError
 from veracity.records.posts import LabelledPosts, Post
 from veracity.records.rows import Failure
 
@@ -57,14 +57,23 @@ def learn(labelled: LabelledPosts, settings: Settings, *, measure: bool = True, 
     # Two trainings of a network end with different confidence, so the calibration of one does not fit the other.
     spared = _spared(lesson, settings.seed) if splits and detector.most_folds == 1 else None
     basis = EVENTS if EVENTS in splits and lesson.events is not None and not spared else USUAL
+    if spared and detector.most_tested and len(spared.test) > detector.most_tested:
+        tested = np.random.default_rng(settings.seed).choice(spared.test, detector.most_tested, replace=False)
+        spared = Fold(spared.train, np.sort(tested))
     detector.fit(lesson.take(spared.train) if spared else lesson)
     details = detector.describe()
 
     trials = {}
     for name, folds in sorted(splits.items(), key=lambda split: split[0] != basis):
         progress(f"Measuring on held-out {name}", 0, None)
-        trials[name] = _trial(detector, lesson, folds, spared if name == USUAL else None)
+        rows, found = _trial(detector, lesson, folds, spared if name == USUAL else None)
+        if len(rows):
+            trials[name] = rows, found
     detector.forget_lesson()
+    if spared and (failed := len(spared.test) - len(trials.get(USUAL, [()])[0])):
+        if 2 * failed > len(spared.test):
+            raise ModelError(f"The model gave no label to {failed} of {len(spared.test)} held-out posts.")
+        notes.append(f"Held-out posts that got no label, and are not in the figures: {failed}.")
 
     flags = known_flags(list(counts), labelled.roles.get("label", ""))
     decision = Decision((1.0,) * len(counts), tuple(label in flags for label in counts))
@@ -179,10 +188,11 @@ def _spared(lesson: Lesson, seed: int) -> Fold:
 def _trial(detector: Detector, lesson: Lesson, folds: list[Fold], spared: Fold | None) -> tuple[Codes, Floats]:
     """The rows that were held out, and their probabilities."""
     if spared:
-        return spared.test, detector.probabilities(lesson.take(spared.test).posts)
-    found = detector.held_out(lesson, folds)
-    rows = np.flatnonzero(~np.isnan(found[:, 0]))
-    return rows, found[rows]
+        rows, found = spared.test, detector.probabilities(lesson.take(spared.test).posts)
+    else:
+        rows, found = np.arange(len(lesson.posts)), detector.held_out(lesson, folds)
+    tested = ~np.isnan(found[:, 0])
+    return rows[tested], found[tested]
 
 
 def _cautions(labelled: LabelledPosts, counts: dict[str, int], repetitive: Codes) -> Iterator[str]:

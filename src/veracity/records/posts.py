@@ -69,13 +69,13 @@ class Reason(Struct, gc=False):  # a scan makes millions, on which the garbage c
     """A word, column or measure that pulled toward `label`, or a labelled example that the post resembles.
 
     In a thread, `statement` is a measure of the post, and `spread` one of its replies, shape or accounts. A `reply` has
-    its stance for a label.
+    its stance for a label. `reasoning` is what a language model wrote before it gave `label`.
     """
 
-    kind: Literal["word", "column", "statement", "spread", "reply", "example"]
+    kind: Literal["word", "column", "statement", "spread", "reply", "example", "reasoning"]
     text: str
     label: str
-    weight: float  # the pull in log-odds; for an example, the likeness from 0 to 1
+    weight: float  # the pull in log-odds; for an example, the likeness from 0 to 1; for reasoning, the probability
     id: str | None = None  # of the example or reply
 
 

@@ -1,6 +1,8 @@
 """The choices that make a prompting strategy. They are independent of each other."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from veracity.records.errors import InputError
 
@@ -35,6 +37,22 @@ class Prompting:
     context: int | None = None  # tokens, if fewer than the model has, or if a server does not tell
     templates: dict[str, str] = field(default_factory=dict)  # those that the user has reworded
 
+    def rehearsed(self) -> "Prompting":
+        """For a dry run: a strategy with prompts of the same kind, which takes no calls to set up."""
+        selection = "alternating" if self.selection == "hard" else self.selection
+        return replace(self, wording=self.wording or 1, selection=selection)
+
+    def served_at(self, url: str | None) -> "Prompting":
+        """For a strategy from a file, which may be someone else's: posts leave the machine only for a named server."""
+        if url and not self.llm_url:
+            raise InputError(f"--llm-url does not apply: {self.llm} runs on this machine.")
+        shared = self.refine_llm_url == self.llm_url
+        moved = replace(self, llm_url=url, refine_llm_url=url if shared else self.refine_llm_url) if url else self
+        for server in (moved.llm_url, moved.refine_llm_url):
+            if server and server != url and not is_loopback(server):
+                raise InputError(f"This would send your posts to {server}. To agree, add: --llm-url {server}")
+        return moved
+
     def check(self) -> None:
         known = {"instruction": INSTRUCTIONS, "selection": SELECTIONS, "view": VIEWS, "language": LANGUAGES}
         for option, values in known.items():
@@ -52,3 +70,15 @@ class Prompting:
             raise InputError("--refine-llm needs --refine.")
         if self.refine_llm_url and not self.refine_llm:
             raise InputError("--refine-llm-url needs --refine-llm, with the name of a model on that server.")
+
+
+def is_loopback(url: str) -> bool:
+    try:
+        host = urlsplit(url).hostname or ""
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def as_prompting(llm: str | Prompting | None) -> Prompting | None:
+    return Prompting(llm) if isinstance(llm, str) else llm
