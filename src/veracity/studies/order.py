@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from math import factorial
 
 import numpy as np
 
 from veracity.detect.model import Model
 from veracity.detect.prompting.api import prompted_model
+from veracity.detect.prompting.billing import Bill
 from veracity.detect.prompting.choices import Prompting
-from veracity.detect.prompting.detector import Bill, Prompted
+from veracity.detect.prompting.detector import Prompted
 from veracity.detect.prompting.label_sets import LabelSource
 from veracity.detect.prompting.orders import Order, all_orders, blocks
 from veracity.detect.protocol import Progress, silent
@@ -51,12 +53,12 @@ class OrderPlan:
         detector = model.detector
         if not isinstance(detector, Prompted):
             raise InputError("Only a detector that asks a language model has an order of labels.")
-        _check(detector.asker.prompting, sample, seed)
+        _check(detector.prompting, sample, seed)
         data = usable(labelled)
         notes = [*data.notes, *note("Rows with no usable text, left out", [row.id for row in data.skipped])]
         if not data.posts:
             raise InputError(f"There are no posts to audit. {data.skipped[0].failure if data.skipped else ''}".strip())
-        if examples := [post.text for post, _ in detector.asker.shots.examples]:
+        if examples := [post.text for post, _ in detector._shots.examples]:
             shown, families = np.split(near_copies([*examples, *(post.text for post in data.posts)]), [len(examples)])
             copied = np.isin(families, shown)
             if copied.all():
@@ -82,11 +84,17 @@ class OrderPlan:
         return [block[at % size] for at, block in enumerate(chosen)] if size > 2 else self.orders
 
     def bill(self) -> Bill:
-        """Before the cache. The debiased detector needs few calls that the orders have not paid for."""
-        usual, steps = self.detector.bill(self.posts), 1 + (self.detector.asker.prompting.instruction == "cot")
-        calls = steps * len(self.posts) * len(self.orders)
-        most = calls + len(self.starts) * usual.most_calls
-        return Bill(usual.prompt, calls, most, usual.tokens * calls // max(1, usual.calls))
+        """When all orders are asked, the debiased detector has every reply that it may need."""
+        usual, size = self.detector.bill(self.posts), len(self.model.labels)
+        rounds = len(self.orders) // size
+        more = 0 if len(self.orders) == factorial(size) else len(self.starts) - 1
+        return replace(
+            usual,
+            calls=rounds * usual.calls,
+            most_calls=rounds * usual.calls + more * usual.most_calls,
+            tokens=rounds * usual.tokens,
+            most_tokens=rounds * usual.tokens + more * usual.most_tokens,
+        )
 
     def run(self, resamples: int = 1000, progress: Progress = silent) -> OrderAudit:
         check_draws(resamples, self.seed)
@@ -108,7 +116,7 @@ class OrderPlan:
         if len(self.posts) < _FEW:
             notes.append(f"With fewer than {_FEW} posts, the intervals are rough and only a strong bias can show.")
         audit = OrderAudit(
-            model=self.detector.asker.prompting.llm,
+            model=self.detector.prompting.llm,
             labels=list(labels),
             orders=[[labels[code] for code in order] for order in orders],
             posts=len(self.posts),
@@ -194,7 +202,11 @@ def plan_audit(
         raise InputError(
             "These posts have fewer than two labels. Name those to choose among, as in --labels real,fake."
         )
-    return OrderPlan.of(prompted_model(prompting, labels, taught, seed=seed, progress=progress), data, sample, seed)
+    plan = OrderPlan.of(prompted_model(prompting, labels, taught, seed=seed, progress=progress), data, sample, seed)
+    seen = {post.text for post in usable(taught).posts} if taught else set()
+    shared = [post.id for post in plan.posts if post.text in seen]
+    warning = note("Posts that are also in --examples, and may have helped to set the wording and the prior", shared)
+    return replace(plan, notes=plan.notes + warning)
 
 
 def _check(prompting: Prompting, sample: int | None, seed: int) -> None:
