@@ -5,8 +5,8 @@ from dataclasses import astuple
 from typing import Protocol, TypeVar
 
 from veracity.models.prompts import Decoding, Prompt
-from veracity.models.replies import ReplyCache, reply_key
-from veracity.records.errors import ReplyError
+from veracity.models.replies import ReplyCache, prompt_keys
+from veracity.records.errors import ReplyError, UnusableReplyError
 
 __all__ = ["LanguageModel", "Prompt", "language_model"]
 
@@ -25,7 +25,7 @@ class LanguageModel(Protocol):
 
     @property
     def calls(self) -> int:
-        """The prompts that this object has really sent to the model, and not found in the cache."""
+        """The prompts that the model has really replied to for this object, rather than the cache."""
 
     def size(self, prompt: Prompt) -> int:
         """The prompt's tokens: exact for a local model, a cautious estimate for a server."""
@@ -114,14 +114,14 @@ class _Cached:
         settings: object,
         ask: Callable[[list[Prompt]], Iterable[tuple[int, T | ReplyError]]],
     ) -> list[T | ReplyError]:
-        keys = [reply_key(self.version, settings, astuple(prompt)) for prompt in prompts]
+        keys = prompt_keys(prompts, self.version, settings)
         with ReplyCache() as cache:
             replies = cache.find(keys)
             new = {key: prompt for key, prompt in zip(keys, prompts, strict=True) if key not in replies}
             new_keys = list(new)
-            for at, reply in ask(list(new.values())):
-                self.calls += 1
+            for at, reply in ask(list(new.values())) if new else ():
                 replies[new_keys[at]] = reply
-                if not isinstance(reply, ReplyError):
+                if isinstance(reply, UnusableReplyError) or not isinstance(reply, ReplyError):
+                    self.calls += 1
                     cache.keep(new_keys[at], reply)
         return [replies[key] for key in keys]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from veracity.records.errors import ReplyError
+from veracity.records.errors import ReplyError, UnusableReplyError
 
 _JOINT = "\u200b"  # invisible, and enough to keep a tokenizer from seeing a control token
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -47,9 +47,9 @@ class Decoding:
         reply = without_thoughts(written)
         end = self.end(reply)
         if cut and end is None:
-            return ReplyError("The model reached its token limit before it finished its reply.")
+            return UnusableReplyError("The model reached its token limit before it finished its reply.")
         reply = re.sub(rf"(?<=[<\[]){_JOINT}", "", reply[:end]).strip()
-        return reply or ReplyError("The model's reply was empty.")
+        return reply or UnusableReplyError("The model's reply was empty.")
 
 
 def without_thoughts(written: str) -> str:

@@ -1,233 +1,172 @@
 """A language model on any server that speaks OpenAI's chat completions."""
 
+import contextlib
+import functools
 import json
-import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
-from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
-import openai
-
-from veracity.models.options import Token, read_choice
+from veracity.models.chat_formats import Reply, for_ollama, read_completion, read_ollama
+from veracity.models.concurrency import concurrency, concurrently
+from veracity.models.options import answer_format, denies, read_choice, refuses
 from veracity.models.prompts import Decoding, Prompt, without_thoughts
-from veracity.records.errors import InputError, ModelError, ReplyError
+from veracity.models.replies import ReplyCache, reply_key
+from veracity.models.server_connection import Connection, RefusedParameterError
+from veracity.records.errors import ModelError, ReplyError, UnusableReplyError
 
-CONCURRENCY = 8
-RETRIES = 4
 THINKING_TOKENS = 8192  # added to the limit once the model turns out to reason before it replies
+_JSON_TOKENS = 64  # a small model spells the JSON around its answer letter by letter
+_PATIENCE = 3  # constrained replies that are not JSON, before the server is taken to ignore constraints
 
 # The server's tokenizer is unknown, so these are the shapes that the open model families use.
 _CONTROL_TOKENS = re.compile(
-    r"<[|｜][^\s<>]{1,40}>|</?(?:s|bos|eos|think|start_of_turn|end_of_turn)>|\[/?(?:INST|SYSTEM_PROMPT)\]"
+    r"<[|｜][^\s<>]{1,40}>|</?(?:s|bos|eos|think|thinking|start_of_turn|end_of_turn)>|\[/?(?:INST|SYSTEM_PROMPT)\]"
 )
-_TOKEN = re.compile(rb" ?[A-Za-z][a-z]{0,4}|.", re.DOTALL)
-_NO_QUOTA = re.compile(r"insufficient_quota|credit_balance_exhausted")
-_OVERFLOW = re.compile(r"context[ _](?:length|size|window)", re.IGNORECASE)
-_UNKNOWN_MODEL = re.compile(r"model_not_found|invalid model|not a valid model|unknown model", re.IGNORECASE)
-_OPTIONAL = ("max_tokens", "logprobs", "temperature", "seed")
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True, slots=True)
-class _Reply:
-    text: str
-    cut: bool
-    tokens: list[Token]
+# In UTF-8: the first letters of a word, two other letters, or a byte. Cyrillic counts once and Chinese twice.
+_SMALL_TOKEN = re.compile(rb"(?:\A| )[A-Za-z][a-z]{0,4}|[a-z]{2}|[\xc2-\xdf\xe4-\xe9]?.", re.DOTALL)
+_LARGE_TOKEN = re.compile(r"[\u3040-\u9fff]{1,4}|[^\s\u3040-\u9fff]+")
+# Parameters that a server may refuse, and how its error shows that. A constraint follows a request that was taken.
+_OPTIONAL = {name: name for name in ("max_tokens", "logprobs", "temperature", "seed")} | {"response_format": ""}
 
 
 class ServerModel:
     def __init__(self, name: str, url: str) -> None:
         self._name = name
-        self._url = _base_url(url)
-        self.version = f"{name}@{self._url}"
-        self._key_name = key_variable(self._url)
-        self._key = os.environ.get(self._key_name, "").strip()
-        if not re.fullmatch(r"[!-~]*", self._key):
-            raise InputError(f"{self._key_name} holds spaces or other characters that a key cannot have.")
-        own_host = self._key_name == "OPENAI_API_KEY"
-        if own_host and not self._key:
-            raise ModelError(f"Set OPENAI_API_KEY to use {self._url}.")
-        self._client = openai.OpenAI(
-            base_url=self._url,
-            api_key=self._key or "none",
-            max_retries=RETRIES,
-            http_client=openai.DefaultHttpxClient(
-                follow_redirects=False,
-                event_hooks={"request": [] if own_host else [self._plain_headers], "response": [_stop_vain_retries]},
-            ),
-        )
+        self._server = Connection(name, url)
+        self._ollama_url = f"{self._server.url.removesuffix('/v1')}/api"
+        self.version = f"{name}@{self._server.url}"
+        self._concurrency = concurrency()
         self._refused: set[str] = set()  # parameters that this server or model does not take
         self._thinks = False
-        self.context: int | None = None
+        self._is_ollama: bool | None = None
+        self._obeyed = self._ignored = 0  # constraints
+
+    @functools.cached_property
+    def context(self) -> int | None:
+        """A server that tells is asked in each run, since it may have been restarted with another."""
+        key = reply_key(self.version, "context")
+        with ReplyCache() as cache:
+            known: dict[bytes, int | None] = cache.find([key])
+            if known.get(key, True):
+                with contextlib.suppress(ModelError, ReplyError):  # cached replies need no server
+                    known[key] = self._ask_context()
+                    cache.keep(key, known[key])
+        return known.get(key)
 
     def size(self, prompt: Prompt) -> int:
         texts = [prompt.instruction, *(text for example in prompt.examples for text in example), prompt.text]
-        return 32 + sum(6 + len(_TOKEN.findall(text.encode(errors="replace"))) for text in texts)
+        return 32 + sum(6 + _most_tokens(text) for text in texts)  # with what a chat template adds
 
     def complete(self, prompts: Sequence[Prompt], decoding: Decoding) -> Iterator[tuple[int, str | ReplyError]]:
         def ask(prompt: Prompt) -> str | ReplyError:
-            reply = self._ask(prompt, decoding)
-            return decoding.finish(reply.text, cut=reply.cut)
+            reply = self._ask(prompt, decoding, {})
+            text = decoding.finish(reply.text, cut=reply.cut)
+            return text if isinstance(text, str) else self._failure(reply, str(text))
 
-        return _concurrently(ask, prompts)
+        self._recognise()
+        return concurrently(ask, prompts, self._concurrency)
 
     def choose(
         self, prompts: Sequence[Prompt], options: Sequence[str]
     ) -> Iterator[tuple[int, list[float] | ReplyError]]:
-        decoding = Decoding(max_tokens=16 + max(len(option.encode()) for option in options))
+        self._recognise()
+        return concurrently(lambda prompt: self._choose(prompt, options), prompts, self._concurrency)
 
-        def ask(prompt: Prompt) -> list[float] | ReplyError:
-            reply = self._ask(prompt, decoding, logprobs=True)
-            return read_choice(without_thoughts(reply.text), options, reply.tokens)
+    def _choose(self, prompt: Prompt, options: Sequence[str]) -> list[float] | ReplyError:
+        """The free reply comes first, because a constraint would force a label from a model that means to refuse."""
+        limit = 16 + max(len(option.encode()) for option in options)
+        wanted = {"logprobs": True, "top_logprobs": 20}
+        reply = self._ask(prompt, Decoding(limit), wanted)
+        if chances := read_choice(reply.text, options, reply.tokens, prompt.text):
+            return chances
+        said = without_thoughts(reply.text)
+        if not said:
+            return self._failure(reply, str(Decoding(limit).finish(said, cut=reply.cut)))
+        if refuses(said):
+            return UnusableReplyError(f"The model refused to reply: {said[:100]!r}")
+        if "response_format" not in self._refused and (self._obeyed or self._ignored < _PATIENCE):
+            with contextlib.suppress(RefusedParameterError):
+                constraint = {"response_format": answer_format(options)}
+                reply = self._ask(prompt, Decoding(limit + _JSON_TOKENS), wanted | constraint)
+                self._obeyed += "{" in reply.text
+                self._ignored += "{" not in reply.text
+                chances = read_choice(reply.text, options, reply.tokens, prompt.text)
+                if chances and not denies(said, options[chances.index(max(chances))]):
+                    return chances
+        return self._failure(reply, f"The model's reply is not one of {', '.join(options)}: {said[:100]!r}")
 
-        return _concurrently(ask, prompts)
+    def _failure(self, reply: Reply, message: str) -> ReplyError:
+        """A reply that ran into the end of the context is worth asking for again, from a server with more."""
+        if reply.cut and reply.read and self.context and reply.read + reply.written >= self.context - 1:
+            return ReplyError(f"The prompt leaves too little of the model's context ({self.context}) for a reply.")
+        return UnusableReplyError(message)
 
-    def _ask(self, prompt: Prompt, decoding: Decoding, *, logprobs: bool = False) -> _Reply:
+    def _ask(self, prompt: Prompt, decoding: Decoding, wanted: dict[str, Any]) -> Reply:
         messages = prompt.messages(_CONTROL_TOKENS)
-        request = {"model": self._name, "messages": messages}
+        wanted = wanted | {"temperature": decoding.temperature, "seed": decoding.sample}
         # Each further round follows something learnt about the server, of which there is little.
         while True:
             thinks = self._thinks
-            # Ollama knows only the older name of the limit, and OpenAI's reasoning models only the newer.
-            limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
-            wanted: dict[str, Any] = {"temperature": decoding.temperature, "seed": decoding.sample}
-            if logprobs and "logprobs" not in self._refused:
-                wanted |= {"logprobs": True, "top_logprobs": 20}
-            sent = {name: value for name, value in wanted.items() if name not in self._refused}
-            sent[limit] = decoding.max_tokens + thinks * THINKING_TOKENS
+            request = {name: value for name, value in wanted.items() if name.removeprefix("top_") not in self._refused}
+            limit = decoding.max_tokens + thinks * THINKING_TOKENS
+            if not (thinks and self.context and self.size(prompt) + limit > self.context):  # vLLM would refuse it
+                # Ollama knows only the older name of the limit, and OpenAI's reasoning models only the newer.
+                request["max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"] = limit
             try:
-                body = self._client.post("/chat/completions", cast_to=str, body=request | sent)
-            except openai.APIStatusError as error:
-                if refused := _refused_parameter(error, sent):
-                    self._refused.add(refused)
-                    continue
-                raise self._problem(error) from None  # the cause may quote the key
-            except openai.APIConnectionError as error:
-                cause = self._safe(str(error.__cause__ or error))
-                raise ModelError(f"Could not reach the language-model server at {self._url} ({cause}).") from None
-            reply, thought = self._read(body, sum(len(message["content"].split()) for message in messages))
+                reply = self._send({"model": self._name, "messages": messages} | request)
+            except RefusedParameterError as refused:
+                self._refused.add(str(refused))
+                if str(refused) == "response_format":
+                    raise
+                continue
+            thought = reply.reasoned or not reply.text.strip() or without_thoughts(reply.text) != reply.text.lstrip()
             if thinks or not (reply.cut and thought):
-                return reply
+                return replace(reply, text=self._server.without_key(reply.text), tokens=[] if thought else reply.tokens)
             self._thinks = True
 
-    def _read(self, body: str, prompt_words: int) -> tuple[_Reply, bool]:
-        """The reply, and whether reasoning took some of its tokens."""
+    def _send(self, request: dict[str, Any]) -> Reply:
+        optional = {name: pattern for name, pattern in _OPTIONAL.items() if name in request}
+        if self._is_ollama:
+            body = self._server.post(f"{self._ollama_url}/chat", for_ollama(request), optional)
+        else:
+            body = self._server.post("/chat/completions", request, optional)
         try:
-            completion = json.loads(body)
-            choice = completion["choices"][0]
-            message, finish = choice["message"], choice.get("finish_reason")
-            text = message.get("content") or ""
-            if isinstance(text, list):
-                text = "".join(part.get("text", "") for part in text)
-            read = int((completion.get("usage") or {}).get("prompt_tokens") or 0)
-            tokens: list[Token] = [
-                (token["token"], [(top["token"], float(top["logprob"])) for top in token.get("top_logprobs") or ()])
-                for token in (choice.get("logprobs") or {}).get("content") or ()
-            ]
-            in_text = not text.strip() or without_thoughts(text) != text.lstrip()
+            reply = (read_ollama if self._is_ollama else read_completion)(json.loads(body))
         except (ValueError, LookupError, TypeError, AttributeError):
             if body.lstrip().startswith("{"):
-                raise ReplyError(f"The server's answer holds no reply: {self._safe(body)}") from None
-            raise ModelError(f"{self._url} does not answer like an OpenAI-compatible server.") from None
-        if message.get("refusal") or finish == "content_filter":
-            raise ReplyError(f"The model refused to reply: {self._safe(str(message.get('refusal') or finish))}")
-        # Ollama cuts a long prompt without saying so. No word takes less than one token.
-        if 1000 < read < prompt_words:
-            raise ReplyError(f"The server read only {read} tokens of {prompt_words} words. Raise its context length.")
-        thought = bool(in_text or message.get("reasoning") or message.get("reasoning_content"))
-        return _Reply(self._without_key(text), finish == "length", [] if thought else tokens), thought
+                raise ReplyError(f"The server's answer holds no reply: {self._server.safe(body)}") from None
+            raise ModelError(f"{self._server.url} does not answer like an OpenAI-compatible server.") from None
+        if reply.refusal:
+            raise UnusableReplyError(f"The model refused to reply: {self._server.safe(reply.refusal)}")
+        # An old Ollama, or one behind a gateway, cuts silently. From others, a low count may leave out a cached start.
+        words = sum(len(_LARGE_TOKEN.findall(message["content"])) for message in request["messages"])
+        if (0 if reply.from_ollama else 1000) < reply.read < words:
+            raise ReplyError(f"The server read only {reply.read} tokens of {words} words. Raise its context length.")
+        return reply
 
-    def _problem(self, error: openai.APIStatusError) -> ModelError | ReplyError:
-        status, body = error.status_code, error.response.text
-        message = error.body.get("message") if isinstance(error.body, dict) else None
-        said = f"(HTTP {status}: {self._safe(str(message or body))})"
-        if status in (401, 403):
-            return ModelError(f"{self._url} refused access. Check the key in {self._key_name}. {said}")
-        if status == 402 or _NO_QUOTA.search(body):
-            return ModelError(f"The quota at {self._url} is used up. {said}")
-        if status < 400 or status in (404, 405) or _UNKNOWN_MODEL.search(body):
-            return ModelError(
-                f"{self._url} does not serve the model {self._name}. "
-                f"Check the name and the address, which usually ends in /v1. {said}"
-            )
-        if status in (429, 502, 503):
-            return ModelError(f"{self._url} stayed busy or unavailable. Try again later. {said}")
-        if _OVERFLOW.search(body):
-            return ReplyError(f"The prompt is longer than the model's context. {said}")
-        return ReplyError(f"The server did not reply to the prompt. {said}")
+    def _recognise(self) -> None:
+        if self._is_ollama is None and self._server.url.endswith("/v1") and not self._server.is_openai:
+            with contextlib.suppress(ModelError):  # the prompts will show what is wrong
+                self._is_ollama = self._server.listing(f"{self._ollama_url}/ps", "models") is not None
 
-    def _plain_headers(self, request: Any) -> None:
-        """The client adds account details and headers from OPENAI_* variables, which are not for other hosts."""
-        for name in set(request.headers) - {"host", "accept", "content-type", "content-length", "user-agent"}:
-            del request.headers[name]
-        if self._key:
-            request.headers["authorization"] = f"Bearer {self._key}"
-
-    def _without_key(self, text: str) -> str:
-        # A shorter key is a placeholder such as "EMPTY" or "ollama", and may be an ordinary word of a reply.
-        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
-
-    def _safe(self, said: str) -> str:
-        """A server's words, fit for one line of a terminal."""
-        return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", self._without_key(said)).strip()[:300]
+    def _ask_context(self) -> int | None:
+        if self._server.is_openai:
+            return None
+        self._recognise()
+        if self._is_ollama:  # which settles the context when it loads the model
+            self._server.post(f"{self._ollama_url}/chat", for_ollama({"model": self._name, "messages": []}), {})
+            loaded = self._server.listing(f"{self._ollama_url}/ps", "models") or []
+            names = (self._name.lower(), f"{self._name.lower()}:latest")
+            sizes = [each.get("context_length") for each in loaded if str(each.get("name")).lower() in names]
+        else:
+            served = self._server.listing("/models", "data") or []
+            served = [each for each in served if each.get("id") == self._name or len(served) == 1]
+            sizes = [each.get("max_model_len") or (each.get("meta") or {}).get("n_ctx") for each in served]
+        return next((size for size in sizes if isinstance(size, int) and size > 0), None)
 
 
-def key_variable(url: str) -> str:
-    """The environment variable whose key this server may be given."""
-    parts = urlsplit(url)
-    own_host = parts.scheme == "https" and re.fullmatch(r"(?:[a-z]+\.)?api\.openai\.com", parts.hostname or "")
-    return "OPENAI_API_KEY" if own_host else "VERACITY_LLM_KEY"
-
-
-def _base_url(url: str) -> str:
-    try:
-        parts = urlsplit(url.strip())
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable:
-        raise InputError("The address of a language-model server looks like http://localhost:11434/v1.")
-    if "@" in parts.netloc or parts.query:
-        raise InputError("The server's address is recorded in results, so give its key in VERACITY_LLM_KEY instead.")
-    return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/chat/completions') or '/v1'}"
-
-
-def _refused_parameter(error: openai.APIStatusError, sent: dict[str, Any]) -> str | None:
-    body = error.response.text
-    if error.status_code not in (400, 403, 422) or _OVERFLOW.search(body):
-        return None
-    return next((name for name in _OPTIONAL if name in sent and name in body), None)
-
-
-def _stop_vain_retries(response: Any) -> None:
-    """The client would retry these, and obeys this header."""
-    if response.is_error:
-        response.read()
-        if _NO_QUOTA.search(response.text) or _OVERFLOW.search(response.text):
-            response.headers["x-should-retry"] = "false"
-
-
-def _concurrently(ask: Callable[[Prompt], T], prompts: Sequence[Prompt]) -> Iterator[tuple[int, T | ReplyError]]:
-    """After a ModelError nothing more is sent, but the replies already on their way are still given."""
-    waiting = list(enumerate(prompts))[::-1]
-    running: dict[Future[T], int] = {}
-    fatal = None
-    with ThreadPoolExecutor(CONCURRENCY) as pool:
-        while running or waiting:
-            while waiting and len(running) < CONCURRENCY:
-                at, prompt = waiting.pop()
-                running[pool.submit(ask, prompt)] = at
-            for done in wait(running, return_when=FIRST_COMPLETED).done:
-                at = running.pop(done)
-                try:
-                    yield at, done.result()
-                except ReplyError as error:
-                    yield at, error
-                except ModelError as error:
-                    fatal, waiting = error, []
-    if fatal:
-        raise fatal
+@functools.lru_cache(1024)  # prompts share their instruction and examples
+def _most_tokens(text: str) -> int:
+    return len(_SMALL_TOKEN.findall(text.encode(errors="replace")))

@@ -17,6 +17,10 @@ class ReplyError(VeracityError):
     """A language model gave no usable reply to one prompt."""
 
 
+class UnusableReplyError(ReplyError):
+    """The model did reply, but refused, broke off or cannot be understood. Asking again would give the same."""
+
+
 class SourceError(VeracityError):
     """An evidence source failed, which is not the same as finding nothing."""
 
