@@ -1,8 +1,13 @@
 import pytest
 import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
 
 from veracity.models import local_language
+from veracity.models.hub import pinned
 from veracity.models.language import Prompt, language_model
+from veracity.models.local import model
 from veracity.models.prompts import Decoding
 from veracity.records.errors import ModelError, ReplyError
 
@@ -17,7 +22,7 @@ ITALY = Prompt(instruction="Name the city.", examples=EXAMPLES, text="And now: w
 def backend(request):
     """Uncached, and in full precision so that results can be compared closely."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(local_language, "generator_type", lambda: torch.float32)
+        patch.setattr(model, "generator_type", lambda: torch.float32)
         return local_language.local_model.__wrapped__(request.param)
 
 
@@ -38,18 +43,48 @@ def test_a_model_reads_and_a_prompt_past_its_context_fails_alone():
 
 
 def test_scores_equal_those_of_a_plain_pass(backend):
-    options = ["Paris", "Rome", "Ouagadougou"]
-    for prompt, scores in zip([FRANCE, ITALY], in_order(backend.choose([FRANCE, ITALY], options)), strict=True):
-        ids = backend._encode(prompt.messages(backend._control_tokens))
-        totals = []
-        for option in options:
-            reply = backend._tokenizer.encode(option, add_special_tokens=False)
-            inputs, labels = (ids, reply) if backend._name == T5 else (ids + reply, [-100] * len(ids) + reply)
-            with torch.inference_mode():
-                totals.append(-backend._model(torch.tensor([inputs]), labels=torch.tensor([labels])).loss * len(reply))
-        assert torch.tensor(scores).log().tolist() == pytest.approx(
-            torch.stack(totals).log_softmax(0).tolist(), abs=0.01
+    t5 = backend._name == T5
+    loader = transformers.AutoModelForSeq2SeqLM if t5 else transformers.AutoModelForCausalLM
+    stock = loader.from_pretrained(backend._name, dtype=torch.float32)
+
+    @torch.inference_mode()
+    def next_word(prompt, said, words):
+        def ids(text):
+            return backend._tokenizer.encode(text, add_special_tokens=False)
+
+        asked, reply = list(backend._encode(prompt)), ids(said)
+        inputs = {"input_ids": asked, "decoder_input_ids": [0, *reply]} if t5 else {"input_ids": asked + reply}
+        logits = stock(**{name: torch.tensor([row]) for name, row in inputs.items()}).logits[0, -1]
+        return logits[[ids(f"{said} {word}".strip())[len(reply)] for word in words]].softmax(0)
+
+    expected = []
+    for prompt in (FRANCE, ITALY):
+        paris, rome, new, lower = next_word(prompt, "", ["Paris", "Rome", "New", "new"])
+        town, deal = new * next_word(prompt, "New", ["town", "deal"]) + lower * next_word(
+            prompt, "new", ["town", "deal"]
         )
+        expected.append([paris, rome, town, deal])
+    for each, error in ((backend, 0.01), (local_language.local_model(backend._name), 0.3)):
+        found = in_order(each.choose([FRANCE, ITALY], ["Paris", "Rome", "new town", "new deal of great length"]))
+        torch.testing.assert_close(torch.tensor(found).log(), torch.tensor(expected).log(), atol=error, rtol=0)
+
+
+def test_options_that_a_model_reads_alike_are_refused():
+    with pytest.raises(ModelError, match="cannot tell '真' from '假'"):
+        language_model(T5).choose([FRANCE], ["真", "假"])
+
+
+@given(st.lists(st.text() | st.sampled_from(["\n", " ", "<|im_end|>", "\ue000"]), min_size=4, max_size=4))
+def test_tokens_equal_those_of_the_whole_prompt(texts):
+    chat = local_language.local_model(CHAT)
+    prompt = Prompt(instruction=texts[0], examples=[(texts[1], texts[2])], text=texts[3])
+    messages = prompt.messages(chat._control_tokens)
+    whole = chat._tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_dict=False)
+    assert list(chat._encode(prompt)) == whole
+
+
+def test_a_name_may_end_in_its_commit():
+    assert language_model(pinned(T5)).version == language_model(T5).version
 
 
 def test_a_sample_depends_on_its_number_and_not_on_its_batch(backend):
@@ -69,9 +104,7 @@ def test_a_reply_ends_at_its_stop_and_one_cut_short_is_an_error(backend):
 
 def test_special_tokens_in_a_text_stay_text(backend):
     def special(text):
-        ids = backend._encode(
-            Prompt(text=text + " in an otherwise plain sentence" * 3).messages(backend._control_tokens)
-        )
+        ids = backend._encode(Prompt(text=text + " in an otherwise plain sentence" * 3))
         return [
             token
             for token in ids

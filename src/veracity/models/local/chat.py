@@ -17,8 +17,8 @@ from veracity.models.local.writing import Writing
 from veracity.models.prompts import Decoding, Prompt
 from veracity.records.errors import ReplyError
 
-_SCORED_TOGETHER = 192  # tokens; attention within a tree grows with the square of its size
-_WRITTEN_TOGETHER = 1024  # tokens of prompts; each step reads all the weights, however few replies it serves
+Groups = list[tuple[Ids, Rows]]  # rows by their start
+_PASSES_BEFORE_WRITING = 8  # a step reads all the weights, however few replies it serves, so these trees are larger
 
 
 class Chat(LocalModel):
@@ -41,7 +41,7 @@ class Chat(LocalModel):
     def _logits(self, prompts: Sequence[Prompt], rows: Rows, options: Options) -> Iterator[tuple[list[int], Tensor]]:
         groups, plain = self._grouped(prompts, rows, max(map(len, options.forks)))
         for start, group in groups:
-            for tree, ends in self._trees(start, group, _SCORED_TOGETHER, _SCORED_TOGETHER):
+            for tree, ends in self._trees(start, group, self._runner.step, self._runner.step):
                 nodes = [tree.add(fork, end) for end in ends.values() for fork in options.forks]
                 yield list(ends), tree.read(nodes, options.tokens).unflatten(0, (len(ends), -1))
         for at, ids in plain.items():
@@ -55,13 +55,13 @@ class Chat(LocalModel):
         self, prompts: Sequence[Prompt], rows: Rows, decoding: Decoding
     ) -> Iterator[tuple[int, str | ReplyError]]:
         groups, plain = self._grouped(prompts, rows, decoding.max_tokens)
-        for start, group in groups:
-            for tree, ends in self._trees(start, group, _WRITTEN_TOGETHER, BATCH_ROWS):
+        for start, group in _with_singles_joined(groups):
+            for tree, ends in self._trees(start, group, _PASSES_BEFORE_WRITING * self._runner.step, BATCH_ROWS):
                 writing = Writing([rows[at] for at in ends], decoding, self._tokenizer, self._ends)
                 yield from zip(ends, writing.in_tree(tree, list(ends.values())), strict=True)
         yield from super()._write(prompts, plain, decoding)
 
-    def _grouped(self, prompts: Sequence[Prompt], rows: Rows, reply: int) -> tuple[list[tuple[Ids, Rows]], Rows]:
+    def _grouped(self, prompts: Sequence[Prompt], rows: Rows, reply: int) -> tuple[Groups, Rows]:
         """The rows by their start, and those that are beyond the reach of a tree."""
         groups: defaultdict[Ids, Rows] = defaultdict(dict)
         plain, reach = {}, tree_reach(self._runner.model)
@@ -74,7 +74,7 @@ class Chat(LocalModel):
         return sorted(groups.items(), key=lambda group: (group[0] not in self._starts, group[0])), plain
 
     def _trees(self, start: Ids, rows: Rows, tokens: int, most_rows: int) -> Iterator[tuple[Tree, dict[int, int]]]:
-        """Unread trees of about so many tokens, each with the node at which its rows end."""
+        """Unread trees with the node at which each row ends. In a large one, most attention is masked."""
         waiting = sorted(rows, key=rows.__getitem__, reverse=True)  # neighbours share their first tokens
         state = self._starts.state(start)
         while waiting:
@@ -83,3 +83,11 @@ class Chat(LocalModel):
                 at = waiting.pop()
                 ends[at] = tree.add(rows[at][len(start) :])
             yield tree, ends
+
+
+def _with_singles_joined(groups: Groups) -> Groups:
+    """Prompts that each have examples of their own are still written together, after what they do share."""
+    starts = [start for start, group in groups if len(group) == 1]
+    singles = {at: ids for _, group in groups if len(group) == 1 for at, ids in group.items()}
+    joined = [(starts[0][: shared_length(min(starts), max(starts))], singles)] if singles else []
+    return [(start, group) for start, group in groups if len(group) > 1] + joined

@@ -22,6 +22,7 @@ class Runner:
     def __init__(self, model: Any, *, standard: bool) -> None:
         """Of a model that is not `standard`, nothing is assumed but that it runs."""
         self.model, self.dtype, self.device = model, model.dtype, model.device
+        self.step = 256 if self.device.type == "cpu" else 2048  # tokens that one pass reads best
         self._head = None
         self._mixed = standard and can_prepack(model.get_input_embeddings().weight)
         if self._mixed:

@@ -6,7 +6,6 @@ from veracity.models.local.tree import State, Tree
 
 MOST_BYTES = 1 << 30
 MOST_STARTS = 256  # each is compared with a new one
-STEP = 256  # tokens read at a time
 
 
 class Starts:
@@ -18,21 +17,23 @@ class Starts:
         return start in self._states
 
     def state(self, start: Ids) -> State:
-        self._states[start] = state = self._states.pop(start, None) or self._read(start)
-        while len(self._states) > MOST_STARTS or (len(self._states) > 1 and self._bytes() > MOST_BYTES):
-            del self._states[next(iter(self._states))]
-        return state
+        if start in self._states:
+            self._states[start] = self._states.pop(start)
+        else:
+            self._states[start] = self._read(start)
+            while len(self._states) > MOST_STARTS or (len(self._states) > 1 and self._bytes() > MOST_BYTES):
+                del self._states[next(iter(self._states))]
+        return self._states[start]
 
     def _read(self, start: Ids) -> State:
         """Goes on from as much of a known start as agrees with this one."""
         nearest = max(self._states, key=lambda known: shared_length(known, start), default=())
         known = shared_length(nearest, start)
         state = [(k[:, :, :known].clone(), v[:, :, :known].clone()) for k, v in self._states[nearest]] if known else []
-        for at in range(known, len(start), STEP):
-            tree = Tree(self._runner, state)
-            tree.read([tree.add(start[at : at + STEP])], [0])
-            state = tree.state
-        return state
+        tree = Tree(self._runner, state)
+        if known < len(start):
+            tree.read([tree.add(start[known:])], [0])
+        return tree.state
 
     def _bytes(self) -> int:
         return sum(keys.nbytes + values.nbytes for state in self._states.values() for keys, values in state)

@@ -37,8 +37,9 @@ class Tree:
         self._start = start[0][0].shape[2] if start else 0
         self._cache = _Cache(start, runner.dtype)
         self._nodes: dict[tuple[int, int], int] = {}  # by parent and token
-        self._unread: list[tuple[int, int]] = []
-        self._ancestry = np.zeros((0, 0), bool)  # of the nodes last read: which nodes each sees
+        self._edges: list[tuple[int, int]] = []  # the parent and token of each node
+        self._runs: list[int] = []  # of each node, the first of the ancestors that stand right before it
+        self._read = 0
 
     def __len__(self) -> int:
         return len(self._nodes)
@@ -48,37 +49,46 @@ class Tree:
         return [(keys, values) for keys, values, _ in self._cache]
 
     def add(self, tokens: Iterable[int], node: int = ROOT) -> int:
-        """The node of the last token. Tokens follow the root, an unread node, or one of those last read."""
+        """The node of the last token."""
         for token in tokens:
             if (node, token) not in self._nodes:
-                self._nodes[node, token] = len(self._nodes)
-                self._unread.append((node, token))
+                new = self._nodes[node, token] = len(self)
+                self._edges.append((node, token))
+                self._runs.append(self._runs[node] if ROOT < node == new - 1 else new)
             node = self._nodes[node, token]
         return node
 
     def read(self, nodes: Sequence[int], tokens: Sequence[int] | None = None) -> Tensor:
         """[node, token]: the logits after some of the unread nodes, for the given tokens or all."""
-        first = len(self) - len(self._unread)
-        sees = np.zeros((len(self._unread), len(self)), bool)
-        for at, (parent, _) in enumerate(self._unread):
-            if parent >= first:
-                sees[at] = sees[parent - first]
-            elif parent != ROOT:
-                sees[at, :first] = self._ancestry[parent - first]
-            sees[at, first + at] = True
+        unread = range(self._read, len(self))
+        size = math.ceil(len(unread) / max(1, len(unread) // self._runner.step))
+        logits: dict[int, Tensor] = {}
+        for at in range(0, len(unread), size):
+            part = unread[at : at + size]
+            kept = [node for node in nodes if node in part]
+            found = self._pass(part, kept, tokens) if kept else self._pass(part, [part[-1]], [0])
+            logits.update(zip(kept, found, strict=False))
+        self._read = len(self)
+        return torch.stack([logits[node] for node in nodes])
+
+    def _pass(self, part: range, kept: list[int], tokens: Sequence[int] | None) -> Tensor:
         runner = self._runner
-        mask = torch.zeros(len(sees), self._start + len(self), dtype=runner.dtype)
-        mask[:, self._start :].masked_fill_(torch.from_numpy(~sees), torch.finfo(runner.dtype).min)
-        ids = [token for _, token in self._unread]
-        self._ancestry, self._unread = sees, []
+        sees = np.zeros((len(part), part.stop), bool)
+        for row, last in zip(sees, part, strict=True):
+            node = last
+            while node != ROOT:
+                row[self._runs[node] : node + 1] = True
+                node, _ = self._edges[self._runs[node]]
+        mask = torch.zeros(len(part), self._start + part.stop, dtype=runner.dtype, device=runner.device)
+        mask[:, self._start :].masked_fill_(torch.from_numpy(~sees).to(runner.device), torch.finfo(runner.dtype).min)
         return runner.logits(
             tokens,
-            input_ids=runner.tensor([ids]),
+            input_ids=runner.tensor([[token for _, token in self._edges[part.start : part.stop]]]),
             position_ids=runner.tensor([(sees.sum(1) + self._start - 1).tolist()]),
-            attention_mask=mask[None, None].to(runner.device),
+            attention_mask=mask[None, None],
             cache=self._cache,
             use_cache=True,
-            logits_to_keep=runner.tensor([node - first for node in nodes]),
+            logits_to_keep=runner.tensor([node - part.start for node in kept]),
             seen_by_all=self._start,
         )[0]
 
