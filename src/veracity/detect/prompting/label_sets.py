@@ -35,6 +35,7 @@ _SPELLINGS = {
         "fake": "fake news, 假, 虚假, 假新闻",
         "rumour": "rumor, rumours, rumors, 谣言",
         "non-rumour": "non-rumor, non-rumours, non-rumors, 非谣言",
+        "misinformation": "misinfo",
         "true": "true content",
         "satire": "satire/parody",
         "misleading": "misleading content",
@@ -43,7 +44,7 @@ _SPELLINGS = {
     for spelling in spellings.split(",")
 }
 # "real" beside "generated" is not about accuracy, but these mean the same beside any label.
-_UNAMBIGUOUS = ("rumour", "satire", "misleading", "other")
+_UNAMBIGUOUS = ("misinformation", "rumour", "satire", "misleading", "other")
 _MEANINGLESS = re.compile(r"(label|class|category)?([\W\d_]*|[a-z]\d*)|yes|no|是|否")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _COMMA = re.compile("[,，、]")

@@ -21,7 +21,8 @@ def by_relevance(post: Post) -> list[int]:
     written = [at for at, reply in enumerate(post.replies) if reply.text]
     if all(post.replies[at].delay is not None for at in written):
         written.sort(key=lambda at: post.replies[at].delay or 0)
-    judged = stances(post)
+    # A denial deep in an argument counts as well, so each reply is judged as if it answered the post.
+    judged = stances(Post(post.id, post.text, replies=tuple(replace(reply, parent=-1) for reply in post.replies)))
     said: set[tuple[Stance, str]] = set()
     ranks = {}
     for earlier, at in enumerate(written):

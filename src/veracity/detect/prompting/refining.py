@@ -38,9 +38,9 @@ def refining_prompts(posts: Sequence[Post], phrases: Phrases) -> list[Prompt]:
 
 
 def _options(phrases: Phrases) -> tuple[str, str]:
-    yes, no = phrases("refine_yes"), phrases("refine_no")
+    yes, no = phrases("yes"), phrases("no")
     if len({label_key(yes), label_key(no), ""}) < 3:
-        raise InputError("The templates refine_yes and refine_no must be two different words.")
+        raise InputError("The templates yes and no must be two different words.")
     return yes, no
 
 
