@@ -12,7 +12,7 @@ from veracity.formats.json_lines import print_json
 from veracity.records.rows import to_row
 from veracity.studies.order import OrderPlan
 from veracity.studies.order_figures import OrderAudit
-from veracity.studies.order_tables import PREFERENCE, order_introduction, order_tables
+from veracity.studies.order_tables import PREFERENCE, order_introduction, order_tables, ranked
 from veracity.studies.tables import Table
 
 _LISTED = 6  # orders; more are left to the page
@@ -37,6 +37,9 @@ def show_order(audit: OrderAudit) -> None:
         console.print(_laid_out(drawn))
         if table.heat:
             console.print(_KEY, style="dim")
+    if audit.scores and len(audit.orders) > _LISTED:
+        best, *_, worst = (", ".join(audit.orders[at]) for at in ranked(audit.scores))
+        console.print(printable(f"Best order: {best}.\nWorst order: {worst}."), style="dim")
 
 
 def show_plan(plan: OrderPlan, prompting: Prompting, fitted: bool, as_json: bool) -> None:

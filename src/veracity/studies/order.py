@@ -138,7 +138,7 @@ class OrderPlan:
         """Raw and debiased probabilities, each [run, post, class]."""
         raw, debiased = [], []
         for done, order in enumerate(self.orders):
-            progress(f"Asking in {len(self.orders)} orders", done, len(self.orders))
+            progress(f"Asking in order {done + 1} of {len(self.orders)}", done, len(self.orders))
             raw.append(self.detector.by_order(self.posts, [order])[0])
         for done, start in enumerate(self.starts):
             progress("Debiasing", done, len(self.starts))

@@ -62,6 +62,7 @@ def _orders(scores: OrderScores, axes: Axes) -> None:
         band(axes, [1, len(each)], [default] * 2, "debiased", COLOURS[2], "-"),
     ]
     axes.set(title="Macro-F1 of each order", xlabel="Orders, best first", ylabel="Macro-F1")
+    axes.set_xlim(0.5, len(each) + 0.5)
     _finish(axes, keys, [*each, default])
 
 

@@ -86,4 +86,7 @@ def _scored(name: str, scores: Scores) -> list[str]:
 
 
 def _known(estimate: Estimate | None) -> str:
-    return percent(estimate) if estimate else "unknown"
+    """When every post behaves alike, resampling gives an interval of no width, which would claim too much."""
+    if estimate is None:
+        return "unknown"
+    return f"{100 * estimate.value:.1f}" if estimate.low == estimate.high else percent(estimate)
