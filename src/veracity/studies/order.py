@@ -194,8 +194,6 @@ def plan_audit(
 ) -> OrderPlan:
     prompting = Prompting(llm) if isinstance(llm, str) else llm
     _check(prompting, sample, seed)
-    if prompting.raw:
-        raise InputError("--raw has no meaning here: the audit shows the raw model and the debiased one side by side.")
     data = read_labelled(labelled, columns, need_labels=False)
     taught = None if examples is None else read_labelled(examples, columns)
     if labels is None and taught is None and len(labels := sorted(set(data.labels) - {""})) < 2:
@@ -215,6 +213,8 @@ def _check(prompting: Prompting, sample: int | None, seed: int) -> None:
             "--instruction binary asks about each label on its own, so there is no order of labels to audit. "
             "Use vanilla, task or cot."
         )
+    if prompting.raw:
+        raise InputError("--raw has no meaning here: the audit shows the raw model and the debiased one side by side.")
     if (sample is not None and sample < 1) or seed < 0:
         raise InputError("Give a --sample of at least 1, and a --seed that is not negative.")
 
