@@ -51,7 +51,7 @@ def study(
             print(json.dumps(to_row(costs)))
         else:
             _show([_bill(costs)])
-        raise typer.Exit(any(cost.problem for cost in costs))
+        raise typer.Exit(int(any(cost.problem for cost in costs)))
     with stage_progress("Reading", log=True) as show:
 
         def progress(stage: str, done: int, total: int | None) -> None:
@@ -114,5 +114,5 @@ def _show(sections: Sequence["Section"]) -> None:
         for warning in section.warnings:
             console.print(printable(warning), style="yellow")
         for table in section.tables:
-            console.print()
+            console.print("\n" + printable(table.title), style="bold")
             console.print(_laid_out(table))

@@ -201,7 +201,8 @@ def test_a_dry_run_asks_nothing_and_counts_what_a_run_asks(write, llm_server):
 def test_the_page_holds_plots_and_audits_and_keeps_text_as_text(write, tmp_path):
     hostile = "<script>$x$ [/red]"
     tables = (
-        f'[models."{hostile}"]\nmethod = "majority"\n[[table]]\ntitle = "{hostile}"\nplot = "bars"\norder_audit = true\n'
+        f'[models."{hostile}"]\nmethod = "majority"\n[[table]]\ntitle = "{hostile}"\nplot = "bars"\n'
+        "order_audit = true\n"
         '[[table]]\ngrid = { shots = [0, 1] }\ncolumns = "shots"\nplot = "lines"'
     )
     result = run(write(tables), "--out", tmp_path / "report.html")
@@ -262,4 +263,5 @@ def test_a_shipped_study_runs_by_name_on_the_users_model(write, llm_server, tmp_
         (folder / f"{part}.json").write_text(json.dumps(posts(12, part)))
     found = study("table-4", data=tmp_path, llm="mine", llm_url=llm_server.url, sample=1)
     assert found.complete and len(found.cells) == 9
+    assert list(layout.sections(found))[1].text == ["Throughout: politifact, grouped, raw."]
     assert table(found, "Published").rows[0] == ["GPT-3.5-turbo, vanilla", "88.95", "68.8", "70.37"]

@@ -48,7 +48,7 @@ def charts(study: Study, table: TableResult) -> Iterator[Plot]:
 def _bars(data: str, measure: str, floor: float, bars: Sequence[tuple[str, Estimate, str]], axes: Axes) -> None:
     for at, (_, score, colour) in enumerate(bars):
         axes.barh(at, score.value, 0.7, color=colour)
-        if score.low is not None:
+        if score.low is not None and score.high is not None:
             axes.plot([score.low, score.high], [at, at], "|-", color="black", linewidth=1)
     key = axes.axvline(floor, color=GREY, linestyle=":", label=FLOOR.lower())
     axes.set_yticks(range(len(bars)), [_wrapped(name, 30) for name, _, _ in bars], fontsize=8)

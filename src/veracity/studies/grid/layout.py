@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from veracity.studies.grid.cells import Place, fits, named
-from veracity.studies.grid.results import FLOOR, CellResult, Entry, Study, TableResult
-from veracity.studies.grid.spec import AXES, Published
+from veracity.studies.grid.cells import Place, named
+from veracity.studies.grid.results import FLOOR, CellResult, DataSummary, Entry, Study, TableResult
+from veracity.studies.grid.spec import AXES, DEFAULTS, Published
 from veracity.studies.order_figures import OrderAudit
 from veracity.studies.order_tables import order_introduction, order_tables
 from veracity.studies.tables import UNITS, Table, p_value, percent, signed
@@ -38,7 +38,8 @@ def sections(study: Study) -> Iterator[Section]:
     for table in study.tables:
         failed = any(entry.cell.failed_rows for entry in table.entries)
         warnings = ["* Some posts failed, and are scored as wrong. Their numbers are under Cells."] * failed
-        yield Section(table.spec.title, [*filter(None, [table.spec.note])], warnings, [*_tables(study, table)], table)
+        text = [*filter(None, [table.spec.note]), *_shared(table)]
+        yield Section(table.spec.title, text, warnings, [*_tables(study, table)], table)
         for audited in table.audits:
             title = f"Label order: {named(audited.place)}"
             if audit := audited.audit:
@@ -66,18 +67,14 @@ def part(place: Place, axes: Iterable[str]) -> Place:
 def _tables(study: Study, table: TableResult) -> Iterator[Table]:
     spec, axes = table.spec, varying(table)
     shown = {entry.place["data"] for entry in table.entries}
-    floors = [
-        Entry(place := {"data": data.name, "model": FLOOR}, CellResult(place, "", data.floor))
-        for data in study.data
-        if data.name in shown
-    ]
+    floors = [_floor(data) for data in study.data if data.name in shown]
     down = [axis for axis in axes if axis not in spec.columns]
     for measure in spec.measure:
         title = MEASURES[measure]
         yield _pivot(title, [*table.entries, *floors], down, spec.columns, partial(_score, measure))
         if spec.reference:
             title += f" minus that of the reference ({named(spec.reference)}), on the same posts"
-            yield _pivot(title, table.entries, down, spec.columns, partial(_difference, measure, spec.reference))
+            yield _pivot(title, table.entries, down, spec.columns, partial(_difference, measure, {**spec.reference}))
     if spec.per_label:
         rows = [
             [f"{named(entry.place, axes)}: {label}", *map(percent, figures.values())]
@@ -87,6 +84,19 @@ def _tables(study: Study, table: TableResult) -> Iterator[Table]:
         yield Table(["Label", "Precision", "Recall", "F1"], rows, "By label")
     if spec.published:
         yield _published(spec.published)
+
+
+def _floor(data: DataSummary) -> Entry:
+    place: Place = {"data": data.name, "model": FLOOR}
+    return Entry(place, CellResult(place, "", data.floor))
+
+
+def _shared(table: TableResult) -> list[str]:
+    """What the rows and columns do not say."""
+    told, places = varying(table), [entry.place for entry in table.entries]
+    same = {axis: value for place in places for axis, value in place.items() if axis not in told}
+    unusual = {axis: value for axis, value in same.items() if axis == "instruction" or value != DEFAULTS.get(axis)}
+    return [f"Throughout: {named(unusual)}."] * bool(unusual)
 
 
 def _pivot(
@@ -102,7 +112,9 @@ def _pivot(
         [name, *(next((text(entry) for entry in line if _under(entry.place, key, across)), "") for key in columns)]
         for name, line in lines.values()
     ]
-    return Table(["", *(named(key, across) or "Score" for key in columns)], rows, title)
+    return Table(
+        ["", *(named(key, across) or "Score" for key in columns)], [row for row in rows if any(row[1:])], title
+    )
 
 
 def _under(place: Place, column: Place, across: Sequence[str]) -> bool:
@@ -121,7 +133,7 @@ def _score(measure: str, entry: Entry) -> str:
 def _difference(measure: str, reference: Place, entry: Entry) -> str:
     if gaps := entry.against_reference:
         return f"{signed(gaps[measure].difference)}, p {p_value(gaps[measure].p)}"
-    return "reference" if reference.keys() <= entry.place.keys() and fits(entry.place, reference) else ""
+    return "reference" if entry.cell.scores and reference.items() <= entry.place.items() else ""
 
 
 def _published(published: Published) -> Table:

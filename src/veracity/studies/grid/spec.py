@@ -100,8 +100,9 @@ class Grid(_Part):
     def _usable(self) -> Self:
         for name in self.model_fields_set - {"refine", "refine_llm", "refine_llm_url", "templates"}:
             for value in getattr(self, name):
+                choice: dict[str, Any] = {name: None if (name, value) == ("wording", BEST) else value}
                 try:
-                    choices.Prompting("", **{name: None if (name, value) == ("wording", BEST) else value}).check()
+                    choices.Prompting("", **choice).check()
                 except InputError as error:
                     raise ValueError(in_keys(error)) from None
         return self
