@@ -2,6 +2,7 @@
 
 Set `llm_server.script` to a list of answers (the last one repeats) or to a function of the request's JSON body.
 An answer is the reply's text, `llm_server.reply(...)` or `llm_server.error(...)`.
+`llm_server.pages` maps paths to what a GET finds there, and `llm_server.paths` lists the paths of all requests.
 """
 
 import json
@@ -21,6 +22,8 @@ class ScriptedServer(ThreadingHTTPServer):
         self.script = ["ok"]
         self.requests = []
         self.headers = []
+        self.pages = {}
+        self.paths = []
 
     def answer(self, request):
         if callable(self.script):
@@ -44,12 +47,19 @@ class ScriptedServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        page = self.server.pages.get(self.path)
+        self._send(200 if page else 404, {}, page or "404 page not found")
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.server.requests.append(request)
         self.server.headers.append({name.lower(): value for name, value in self.headers.items()})
-        found = self.path == "/v1/chat/completions"
-        status, headers, body = self.server.answer(request) if found else (404, {}, "404 page not found")
+        found = self.path in ("/v1/chat/completions", "/api/chat")
+        self._send(*self.server.answer(request) if found else (404, {}, "404 page not found"))
+
+    def _send(self, status, headers, body):
+        self.server.paths.append(self.path)
         data = (body if isinstance(body, str) else json.dumps(body)).encode()
         self.send_response(status)
         for name, value in {"content-type": "application/json", "content-length": len(data), **headers}.items():

@@ -1,4 +1,5 @@
 import logging
+import signal
 import socket
 import threading
 import time
@@ -6,9 +7,10 @@ import traceback
 
 import pytest
 
-from veracity.models import server_language
+from veracity.models import concurrency, server_connection
+from veracity.models.concurrency import CONCURRENCY
 from veracity.models.language import Prompt, language_model
-from veracity.models.server_language import CONCURRENCY, RETRIES, key_variable
+from veracity.models.server_connection import RETRIES, key_variable
 from veracity.records.cache import cache_folder
 from veracity.records.errors import InputError, ModelError, ReplyError
 
@@ -41,8 +43,8 @@ def test_a_prompt_is_sent_as_a_chat_whose_control_tokens_are_text(llm_server, mo
     assert (request["model"], request["max_tokens"], request["temperature"], request["seed"]) == ("tiny", 9, 0.5, 3)
 
 
-def test_replies_are_cached_by_all_that_shapes_them_and_failures_are_not(llm_server, model):
-    llm_server.script = ["", "one", "two", "three", "four"]
+def test_replies_are_cached_by_all_that_shapes_them(llm_server, model):
+    llm_server.script = [llm_server.error(400, "Oops"), "one", "two", "three", "four"]
     assert isinstance(ask(model), ReplyError)
     assert model.complete([Prompt(text="Hello")] * 2, max_tokens=20) == ["one", "one"]
     assert ask(language_model("tiny", llm_server.url + "/")) == "one"
@@ -59,8 +61,11 @@ def test_a_damaged_cache_is_named(model):
         ask(model)
 
 
-def test_requests_overlap_up_to_a_bound_and_keep_their_order(llm_server, model):
-    together, slots = threading.Barrier(CONCURRENCY, timeout=20), threading.Semaphore(CONCURRENCY)
+@pytest.mark.parametrize(("setting", "most"), [("", CONCURRENCY), ("2", 2), ("20", 20)])
+def test_requests_overlap_up_to_a_bound_and_keep_their_order(llm_server, monkeypatch, setting, most):
+    monkeypatch.setenv("VERACITY_LLM_CONCURRENCY", setting)
+    model = language_model("tiny", llm_server.url)
+    together, slots = threading.Barrier(most, timeout=20), threading.Semaphore(most)
 
     def script(request):
         if not slots.acquire(blocking=False):
@@ -70,7 +75,154 @@ def test_requests_overlap_up_to_a_bound_and_keep_their_order(llm_server, model):
         return request["messages"][0]["content"]
 
     llm_server.script = script
-    assert model.complete(prompts(3 * CONCURRENCY), max_tokens=5) == [str(n) for n in range(3 * CONCURRENCY)]
+    assert model.complete(prompts(3 * most), max_tokens=5) == [str(n) for n in range(3 * most)]
+
+
+@pytest.mark.parametrize("setting", ["0", "many", "9999"])
+def test_an_unusable_concurrency_is_refused(llm_server, monkeypatch, setting):
+    monkeypatch.setenv("VERACITY_LLM_CONCURRENCY", setting)
+    with pytest.raises(InputError, match="VERACITY_LLM_CONCURRENCY"):
+        language_model("tiny", llm_server.url)
+
+
+def test_ctrl_c_keeps_the_replies_on_their_way_and_leaves_a_stalled_one(llm_server, model, monkeypatch):
+    monkeypatch.setattr(concurrency, "GRACE", 1.5)
+    interrupted, over = threading.Event(), threading.Event()
+
+    def interrupt(*_):
+        interrupted.set()
+        raise KeyboardInterrupt
+
+    def script(request):
+        if together.wait() == 0:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            over.wait(20)
+        interrupted.wait(20)
+        return "paid"
+
+    together, llm_server.script = threading.Barrier(CONCURRENCY, timeout=20), script
+    usual = signal.signal(signal.SIGINT, interrupt)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            model.complete(prompts(50), max_tokens=5)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        over.set()
+    assert len(llm_server.requests) == CONCURRENCY
+    llm_server.script = ["later"]
+    assert model.complete(prompts(50), max_tokens=5).count("paid") == CONCURRENCY - 1
+
+
+def test_an_unusable_reply_is_paid_for_once_but_a_passing_fault_is_asked_again(llm_server, model):
+    answers = [
+        llm_server.reply(None, refusal="No"),
+        llm_server.reply("Half", finish="length"),
+        llm_server.error(400, "Flagged", code="content_filter"),
+        "",
+        llm_server.error(400, "maximum context length"),
+        llm_server.error(400, "Oops"),
+    ]
+    llm_server.script = lambda request: answers[int(request["messages"][0]["content"])]
+    first = model.complete(prompts(6), max_tokens=9000)
+    llm_server.script = ["ok"]
+    again = language_model("tiny", llm_server.url)
+    second = again.complete(prompts(6), max_tokens=9000)
+    assert all(isinstance(reply, ReplyError) for reply in first + second[:4])
+    assert list(map(str, second)) == [*map(str, first[:4]), "ok", "ok"]
+    assert (model.calls, again.calls) == (4, 2)
+    llm_server.paths.clear()
+    language_model("tiny", llm_server.url).complete(prompts(6), max_tokens=9000)
+    assert not llm_server.paths
+
+
+@pytest.mark.parametrize(
+    ("served", "context"),
+    [
+        ([{"id": "big", "max_model_len": 9}, {"id": "tiny", "max_model_len": 4096}], 4096),
+        ([{"id": "tiny.gguf", "meta": {"n_ctx": 2048, "n_ctx_train": 8192}}], 2048),
+        ([{"id": "tiny", "meta": {"n_ctx_train": 8192}}], None),
+    ],
+)
+def test_the_context_is_learnt_when_wanted(llm_server, model, served, context):
+    llm_server.pages["/v1/models"] = {"data": served}
+    assert not llm_server.paths
+    assert model.context == context
+
+
+def test_a_context_follows_a_restart_and_outlasts_the_server(llm_server):
+    for context in (512, 1024):
+        llm_server.pages["/v1/models"] = {"data": [{"id": "tiny", "max_model_len": context}]}
+        assert language_model("tiny", llm_server.url).context == context
+    llm_server.shutdown()
+    llm_server.server_close()
+    assert language_model("tiny", llm_server.url).context == 1024
+
+
+def test_a_server_that_tells_no_context_is_asked_once(llm_server, model):
+    assert model.context is None
+    llm_server.paths.clear()
+    assert language_model("tiny", llm_server.url).context is None
+    assert not llm_server.paths
+
+
+def test_a_reply_cut_by_the_context_is_asked_again(llm_server, model):
+    llm_server.pages["/v1/models"] = {"data": [{"id": "tiny", "max_model_len": 512}]}
+    llm_server.script = [llm_server.reply("Half", finish="length", prompt_tokens=511), "Whole"]
+    assert "context (512)" in str(ask(model))
+    assert ask(model) == "Whole"
+
+
+def test_reasoning_is_given_no_more_room_than_the_context_has(llm_server, model):
+    def script(request):
+        if request.get("max_tokens", 0) > 4096:
+            return llm_server.error(400, "maximum context length")
+        return llm_server.reply(None, finish="length", reasoning="Hm") if "max_tokens" in request else "Yes"
+
+    llm_server.pages["/v1/models"] = {"data": [{"id": "tiny", "max_model_len": 4096}]}
+    llm_server.script = script
+    assert ask(model) == "Yes"
+
+
+def test_prompts_that_overflow_a_shared_context_together_are_sent_one_by_one(llm_server, model):
+    together, context = threading.Barrier(CONCURRENCY, timeout=20), threading.Lock()
+    full = llm_server.error(500, "Context size has been exceeded.")
+
+    def script(request):
+        if len(llm_server.requests) <= CONCURRENCY:
+            together.wait()
+            return full
+        if not context.acquire(blocking=False):
+            return full
+        time.sleep(0.01)
+        context.release()
+        return "ok"
+
+    llm_server.script = script
+    assert model.complete(prompts(12), max_tokens=5) == ["ok"] * 12
+    llm_server.script = [full]
+    assert "longer than" in str(ask(model))
+
+
+def test_ollama_is_told_not_to_cut(llm_server, model):
+    def script(request):
+        if len(request["messages"]) > 1 and request["truncate"] is request["shift"] is False:
+            return 400, {}, {"error": "the input length exceeds the context length"}
+        text = '{"answer": "false"}' if "format" in request else "Well"
+        return 200, {}, {"message": {"content": text}, "done_reason": "stop"}
+
+    llm_server.pages["/api/ps"] = {"models": [{"name": "tiny:latest", "context_length": 4096}]}
+    llm_server.script = script
+    short, long = model.choose([Prompt(text="a"), Prompt(examples=[("b", "true")], text="c")], OPTIONS)
+    assert short == [0, 1, 0]
+    assert "longer than" in str(long)
+    assert model.context == 4096
+
+
+@pytest.mark.parametrize("example", ["word " * 300, "文字" * 300])
+def test_examples_that_ollama_dropped_behind_a_gateway_fail_the_prompt(llm_server, model, example):
+    status, headers, body = llm_server.reply("true", prompt_tokens=17)
+    llm_server.script = [(status, headers, body | {"system_fingerprint": "fp_ollama"})]
+    assert "read only 17" in str(model.choose([Prompt(examples=[(example, "true")], text="a")], OPTIONS))
 
 
 def test_retry_after_is_obeyed(llm_server, model, monkeypatch):
@@ -117,7 +269,7 @@ def test_a_server_that_is_not_there_or_is_something_else(llm_server, model, monk
     llm_server.script = [(307, {"location": llm_server.url + "/chat/completions"}, ""), "followed"]
     with pytest.raises(ModelError, match="HTTP 307"):
         ask(model)
-    monkeypatch.setattr(server_language, "RETRIES", 0)
+    monkeypatch.setattr(server_connection, "RETRIES", 0)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(ModelError, match="Could not reach"):
@@ -146,16 +298,17 @@ def test_a_model_that_reasons_gets_room_and_its_thoughts_are_dropped(llm_server,
 
 
 def test_refused_cut_and_half_read_replies_are_errors(llm_server, model):
-    for answer, message in [
+    cases = [
         (llm_server.reply(None, refusal="I cannot"), "refused"),
         (llm_server.reply("So", finish="content_filter"), "refused"),
         (llm_server.reply("The first half", finish="length"), "token limit"),
         (llm_server.reply("Yes", prompt_tokens=2048), "read only 2048"),
         ((200, {}, {"choices": []}), "no reply"),
-    ]:
+    ]
+    for sample, (answer, message) in enumerate(cases):
         llm_server.script = [answer]
         with pytest.raises(ReplyError, match=message):
-            raise ask(model, "word " * 5000)
+            raise ask(model, "word " * 5000, sample=sample)
     assert "half of a character" in str(ask(model, "\ud83d"))
     llm_server.script = [llm_server.reply("Whole.\nThe first half", finish="length")]
     assert ask(model, stop="\n") == "Whole."
@@ -177,6 +330,31 @@ def test_a_plain_choice_is_read(llm_server, model, reply):
 def test_an_unclear_choice_is_not_guessed(llm_server, model, reply):
     llm_server.script = [llm_server.reply(reply, first_token={reply[:3]: 0.6, "true": 0.4})]
     assert isinstance(model.choose([Prompt(text="a")], OPTIONS)[0], ReplyError)
+
+
+def constrained(free, answer='{"answer": "true"}'):
+    return lambda request: answer if "response_format" in request else free
+
+
+@pytest.mark.parametrize(("free", "requests"), [("True", 1), ("The post seems", 2), ("not false", 2)])
+def test_only_an_unreadable_reply_is_constrained(llm_server, model, free, requests):
+    llm_server.script = constrained(free)
+    assert model.choose([Prompt(text="a")], OPTIONS) == [[1, 0, 0]]
+    assert len(llm_server.requests) == requests
+
+
+@pytest.mark.parametrize("free", ["I'm sorry, but", "I can’t help with that.", "抱歉，我不能", "It isn't true", ""])
+def test_a_constraint_overrides_no_refusal_or_denial(llm_server, model, free):
+    llm_server.script = constrained(free)
+    assert isinstance(model.choose([Prompt(text="a")], OPTIONS)[0], ReplyError)
+
+
+@pytest.mark.parametrize(("answer", "tries"), [((400, {}, {"error": "No grammars"}), 1), ("Well", 3)])
+def test_a_server_that_refuses_or_ignores_constraints_is_spared_them(llm_server, model, answer, tries):
+    llm_server.script = constrained("Well", answer)
+    for prompt in prompts(5):
+        assert "not one of" in str(model.choose([prompt], OPTIONS))
+    assert len(llm_server.requests) == 5 + tries
 
 
 def test_openai_credentials_go_to_no_other_host(llm_server, monkeypatch):

@@ -4,6 +4,7 @@ import os
 import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 from veracity.models.prompts import Prompt
@@ -20,6 +21,21 @@ def concurrency() -> int:
     if not (value.isdecimal() and 1 <= int(value) <= MOST_CONCURRENCY):
         raise InputError(f"VERACITY_LLM_CONCURRENCY must be a whole number from 1 to {MOST_CONCURRENCY}.")
     return int(value)
+
+
+class Turns:
+    """Lets requests run together, or one of them wait until it has the server to itself."""
+
+    def __init__(self, most: int) -> None:
+        self._most, self._places, self._door = most, threading.Semaphore(most), threading.Lock()
+
+    @contextmanager
+    def take(self, *, alone: bool) -> Iterator[None]:
+        with ExitStack() as taken:
+            with self._door:
+                for _ in range(self._most if alone else 1):
+                    taken.enter_context(self._places)
+            yield
 
 
 def concurrently(

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from veracity.models.chat_formats import Reply, for_ollama, read_completion, read_ollama
-from veracity.models.concurrency import concurrency, concurrently
+from veracity.models.concurrency import Turns, concurrency, concurrently
 from veracity.models.options import answer_format, denies, read_choice, refuses
 from veracity.models.prompts import Decoding, Prompt, without_thoughts
 from veracity.models.replies import ReplyCache, reply_key
@@ -19,6 +19,7 @@ from veracity.records.errors import ModelError, ReplyError, UnusableReplyError
 THINKING_TOKENS = 8192  # added to the limit once the model turns out to reason before it replies
 _JSON_TOKENS = 64  # a small model spells the JSON around its answer letter by letter
 _PATIENCE = 3  # constrained replies that are not JSON, before the server is taken to ignore constraints
+_CROWDED = "Context size has been exceeded"  # llama.cpp, when prompts that would each fit share its one context
 
 # The server's tokenizer is unknown, so these are the shapes that the open model families use.
 _CONTROL_TOKENS = re.compile(
@@ -39,7 +40,8 @@ class ServerModel:
         self.version = f"{name}@{self._server.url}"
         self._concurrency = concurrency()
         self._refused: set[str] = set()  # parameters that this server or model does not take
-        self._thinks = False
+        self._turns = Turns(self._concurrency)
+        self._thinks = self._crowded = False
         self._is_ollama: bool | None = None
         self._obeyed = self._ignored = 0  # constraints
 
@@ -108,14 +110,20 @@ class ServerModel:
         wanted = wanted | {"temperature": decoding.temperature, "seed": decoding.sample}
         # Each further round follows something learnt about the server, of which there is little.
         while True:
-            thinks = self._thinks
+            thinks, alone = self._thinks, self._crowded
             request = {name: value for name, value in wanted.items() if name.removeprefix("top_") not in self._refused}
             limit = decoding.max_tokens + thinks * THINKING_TOKENS
             if not (thinks and self.context and self.size(prompt) + limit > self.context):  # vLLM would refuse it
                 # Ollama knows only the older name of the limit, and OpenAI's reasoning models only the newer.
                 request["max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"] = limit
             try:
-                reply = self._send({"model": self._name, "messages": messages} | request)
+                with self._turns.take(alone=alone):
+                    reply = self._send({"model": self._name, "messages": messages} | request)
+            except ReplyError as error:
+                if alone or _CROWDED not in str(error):
+                    raise
+                self._crowded = True
+                continue
             except RefusedParameterError as refused:
                 self._refused.add(str(refused))
                 if str(refused) == "response_format":
