@@ -36,7 +36,7 @@ def read_completion(completion: dict[str, Any]) -> Reply:
 
 def for_ollama(request: dict[str, Any]) -> dict[str, Any]:
     names = {"temperature": "temperature", "seed": "seed", "max_tokens": "num_predict"}
-    native = {name: request[name] for name in ("model", "messages", "logprobs", "top_logprobs") if name in request}
+    native = {name: value for name, value in request.items() if name in ("model", "messages") or "logprobs" in name}
     if "response_format" in request:
         native["format"] = request["response_format"]["json_schema"]["schema"]
     options = {own: request[name] for name, own in names.items() if name in request}
