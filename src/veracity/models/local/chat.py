@@ -43,7 +43,7 @@ class Chat(LocalModel):
         for start, group in groups:
             for tree, ends in self._trees(start, group, self._runner.step, self._runner.step):
                 nodes = [tree.add(fork, end) for end in ends.values() for fork in options.forks]
-                yield list(ends), tree.read(nodes, options.tokens).unflatten(0, (len(ends), -1))
+                yield list(ends), tree.read(nodes, options.tokens).view(len(ends), len(options.forks), -1)
         for at, ids in plain.items():
             yield [at], options.at_forks(self._logits_along(ids, stem, options.tokens) for stem in options.stems)
 
@@ -78,7 +78,8 @@ class Chat(LocalModel):
         waiting = sorted(rows, key=rows.__getitem__, reverse=True)  # neighbours share their first tokens
         state = self._starts.state(start)
         while waiting:
-            tree, ends = Tree(self._runner, state), {}
+            tree = Tree(self._runner, state)
+            ends: dict[int, int] = {}
             while waiting and len(tree) < tokens and len(ends) < most_rows:
                 at = waiting.pop()
                 ends[at] = tree.add(rows[at][len(start) :])

@@ -27,7 +27,8 @@ class Runner:
         self._mixed = standard and can_prepack(model.get_input_embeddings().weight)
         if self._mixed:
             _mix_precision(model)
-        if standard and type(head := model.get_output_embeddings()) is nn.Linear:
+        if standard and type(model.get_output_embeddings()) is nn.Linear:
+            head = model.get_output_embeddings()
             self._head = head.forward = _Head(head)
 
     @contextmanager

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -101,7 +101,8 @@ class _Cache(transformers.DynamicCache):
         self._dtype = dtype
         for at, (keys, values) in enumerate(state):
             self.update(keys[:, :, :0], values[:, :, :0], at)
-            self.layers[at].keys, self.layers[at].values = keys, values
+            layer = cast(DynamicLayer, self.layers[at])
+            layer.keys, layer.values = keys, values  # an update would copy them
 
-    def update(self, keys: Tensor, values: Tensor, *args: Any, **options: Any) -> tuple[Tensor, Tensor]:
-        return super().update(keys.to(self._dtype), values.to(self._dtype), *args, **options)
+    def update(self, key_states: Tensor, value_states: Tensor, *args: Any, **kwargs: Any) -> tuple[Tensor, Tensor]:
+        return super().update(key_states.to(self._dtype), value_states.to(self._dtype), *args, **kwargs)
