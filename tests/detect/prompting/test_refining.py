@@ -20,7 +20,7 @@ def chain(*texts, post="Bridge closed"):
 def model(llm_server):
     def answer(request):
         asked = request["messages"][-1]["content"]
-        return "I would rather talk of birds." if "puzzle" in asked else "no" if "lol" in asked else "yes"
+        return "Birds." if "puzzle" in asked else "emotional" if "lol" in asked else "factual"
 
     llm_server.script = answer
     return language_model("scripted", llm_server.url)
@@ -65,4 +65,4 @@ def test_replies_to_a_post_without_text_all_stay(model):
 
 def test_reworded_answers_must_differ():
     with pytest.raises(InputError, match="different words"):
-        refining_prompts([chain("lol")], Phrases("en", {"yes": "No"}))
+        refining_prompts([chain("lol")], Phrases("en", {"refine_keep": "Emotional"}))

@@ -38,10 +38,11 @@ def refining_prompts(posts: Sequence[Post], phrases: Phrases) -> list[Prompt]:
 
 
 def _options(phrases: Phrases) -> tuple[str, str]:
-    yes, no = phrases("yes"), phrases("no")
-    if len({label_key(yes), label_key(no), ""}) < 3:
-        raise InputError("The templates yes and no must be two different words.")
-    return yes, no
+    """Two kinds of reply, since a small model answers no to nearly any yes-or-no question about relevance."""
+    keep, drop = phrases("refine_keep"), phrases("refine_drop")
+    if len({label_key(keep), label_key(drop), ""}) < 3:
+        raise InputError("The templates refine_keep and refine_drop must be two different words.")
+    return keep, drop
 
 
 def _questions(post: Post, phrases: Phrases) -> dict[str, Prompt]:
@@ -52,9 +53,9 @@ def _questions(post: Post, phrases: Phrases) -> dict[str, Prompt]:
     if len(texts) > MOST_ASKED:
         texts = dict.fromkeys(post.replies[at].text for at in by_relevance(post))
     start = phrases("post", text=quoted(post.text))
-    yes, no = _options(phrases)
+    keep, drop = _options(phrases)
     return {
-        text: Prompt(text=phrases("refine", post=start, reply=quoted(text), yes=yes, no=no))
+        text: Prompt(text=phrases("refine", post=start, reply=quoted(text), keep=keep, drop=drop))
         for text in islice(texts, MOST_ASKED)
     }
 
