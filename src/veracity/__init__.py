@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from veracity.detect.api import scan, train
     from veracity.detect.folder import load_model
     from veracity.detect.model import Model
+    from veracity.detect.prompting.choices import Prompting
     from veracity.evidence.indexing import build_index as index
     from veracity.records.claims import Check, Verdict
     from veracity.records.posts import Finding, Post
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
     from veracity.studies.audit import audit_leaks
     from veracity.studies.early import early_warning
     from veracity.studies.evaluation import evaluate
+    from veracity.studies.grid.api import study
     from veracity.studies.learning import learning_curve
+    from veracity.studies.order import audit_order
     from veracity.studies.reports import save_report
     from veracity.verify.api import check, check_many
 
@@ -26,9 +29,11 @@ __all__ = [
     "Finding",
     "Model",
     "Post",
+    "Prompting",
     "VeracityError",
     "Verdict",
     "audit_leaks",
+    "audit_order",
     "check",
     "check_many",
     "early_warning",
@@ -38,6 +43,7 @@ __all__ = [
     "load_model",
     "save_report",
     "scan",
+    "study",
     "to_row",
     "train",
 ]
@@ -48,8 +54,10 @@ _HOMES = {
     "Finding": "records.posts.Finding",
     "Model": "detect.model.Model",
     "Post": "records.posts.Post",
+    "Prompting": "detect.prompting.choices.Prompting",
     "Verdict": "records.claims.Verdict",
     "audit_leaks": "studies.audit.audit_leaks",
+    "audit_order": "studies.order.audit_order",
     "check": "verify.api.check",
     "check_many": "verify.api.check_many",
     "early_warning": "studies.early.early_warning",
@@ -59,6 +67,7 @@ _HOMES = {
     "load_model": "detect.folder.load_model",
     "save_report": "studies.reports.save_report",
     "scan": "detect.api.scan",
+    "study": "studies.grid.api.study",
     "train": "detect.api.train",
     "to_row": "records.rows.to_row",
 }

@@ -9,8 +9,11 @@ import numpy as np
 import pytest
 
 import veracity
+from tests.llm_readers import example_reader, serving
 from tests.posts import CUES, in_scripts, made_up, right
 from veracity.detect.methods import METHODS
+from veracity.detect.prompting.choices import Prompting
+from veracity.detect.prompting.label_sets import define
 from veracity.detect.settings import Settings
 from veracity.detect.training import learn
 from veracity.formats.posts import read_labelled
@@ -18,6 +21,7 @@ from veracity.models.encoder import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 
 FLOORS = ("majority", "random")
 LEARNERS = [method for method in METHODS if method not in FLOORS]
+WITH_PULLS = [method for method in LEARNERS if method != "prompt"]
 TRAIN, NEW = made_up(fake=40, real=50, satire=30), made_up(1, fake=10, real=10, satire=10)
 TEXTS = [row["text"] for row in NEW]
 ODD = ["x", "!!!", "🙂", "https://example.org/a", "[SEP] <s> </s>", "مرحبا بالعالم", "word " * 1500, "a\x00b\tc\n\nd"]
@@ -28,14 +32,28 @@ print(json.dumps({model: [veracity.to_row(row) for row in veracity.scan(posts, m
 """
 
 
-def options(method, encoder=ENGLISH_ENCODER):
-    return {"method": method, "encoder": encoder if "encoder" in METHODS[method].options else None}
+@pytest.fixture(scope="module")
+def options():
+    """No model that runs on a laptop learns made-up cues from a prompt, so a scripted one reads its examples."""
+
+    def of(method, encoder=ENGLISH_ENCODER, llm="prompting"):
+        if method == "prompt":
+            return {"method": method, llm: Prompting("reader", server.url, wording=1, shots=9)}
+        return {"method": method, "encoder": encoder if "encoder" in METHODS[method].options else None}
+
+    with serving(example_reader) as server:
+        yield of
+
+
+def learned(rows, chosen):
+    labels = define(sorted({row["label"] for row in rows}), None, "en") if "prompting" in chosen else ()
+    return learn(read_labelled(rows), Settings(**chosen, labels=labels), measure=False)
 
 
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory):
+def trained(tmp_path_factory, options):
     folder = tmp_path_factory.mktemp("models")
-    return cache(lambda method: (veracity.train(TRAIN, folder / method, **options(method)), folder / method))
+    return cache(lambda method: (veracity.train(TRAIN, folder / method, **options(method, llm="llm")), folder / method))
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +90,7 @@ def test_any_text_gets_probabilities_and_reasons_from_its_own_words(trained, met
         assert finding.unsure
 
 
-@pytest.mark.parametrize("method", LEARNERS)
+@pytest.mark.parametrize("method", WITH_PULLS)
 def test_the_reasons_name_the_cue(trained, method):
     found = [{each.text for each in finding.reasons} for finding in veracity.scan(NEW, trained(method)[0])]
     assert np.mean([not words.isdisjoint(CUES[row["label"]]) for words, row in zip(found, NEW, strict=True)]) >= 0.8
@@ -94,15 +112,16 @@ def test_a_saved_model_gives_the_same_in_a_new_process(trained, scanned_elsewher
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_the_same_seed_gives_the_same_model(method):
-    labelled, settings = read_labelled(TRAIN[:16]), Settings(**options(method), seed=7)
-    first, second = (learn(labelled, settings, measure=False) for _ in range(2))
+def test_the_same_seed_gives_the_same_model(options, method):
+    first, second = (
+        learned(TRAIN[: 60 if method == "prompt" else 16], options(method) | {"seed": 7}) for _ in range(2)
+    )
     assert first.name == second.name
     np.testing.assert_array_equal(first.probabilities(TEXTS), second.probabilities(TEXTS))
 
 
 @pytest.mark.parametrize("method", LEARNERS)
-def test_it_learns_any_labels_in_a_mix_of_scripts(method):
-    model = learn(read_labelled(in_scripts(15)), Settings(**options(method, MULTILINGUAL_ENCODER)), measure=False)
+def test_it_learns_any_labels_in_a_mix_of_scripts(options, method):
+    model = learned(in_scripts(15), options(method, MULTILINGUAL_ENCODER))
     new = in_scripts(5, seed=1)
     assert right(veracity.scan(new, model), new) >= 0.8

@@ -19,7 +19,7 @@ def show_report(report: tables.Report) -> None:
         console.print(printable(note), style="yellow")
     for table in tables.tables(report):
         console.print()
-        console.print(_laid_out(table))
+        console.print(laid_out(table))
     if isinstance(report, LearningCurve):
         console.print()
         console.print(report.advice)
@@ -37,7 +37,7 @@ def _scores(point: Point | Moment) -> str:
     return f"macro-F1 {tables.percent(point.macro_f1)}, accuracy {tables.percent(point.accuracy)}"
 
 
-def _laid_out(source: tables.Table) -> Table:
+def laid_out(source: tables.Table) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, header in enumerate(source.headers):
         table.add_column(printable(header), justify="right" if at else "left", overflow="fold")

@@ -15,6 +15,7 @@ from veracity.cli.eval import evaluate
 from veracity.cli.index import index
 from veracity.cli.prompts import prompts
 from veracity.cli.scan import scan
+from veracity.cli.study import study
 from veracity.cli.train import train
 from veracity.records.errors import VeracityError
 
@@ -26,6 +27,7 @@ app.command()(train)
 app.command()(scan)
 app.command()(prompts)
 app.command("eval")(evaluate)
+app.command()(study)
 app.add_typer(audit, name="audit")
 
 
@@ -54,6 +56,7 @@ def main() -> None:
     handler.setFormatter(_Plain())
     logging.getLogger("veracity").addHandler(handler)
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # a failed download gets one message, ours
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     if not sys.warnoptions:  # those of libraries are for developers, who can ask for them with -W
         warnings.simplefilter("ignore")
     try:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from rich.console import Console
 
 from veracity.cli.common import printable
-from veracity.cli.eval_view import _laid_out
+from veracity.cli.eval_view import laid_out
 from veracity.detect.prompting.choices import Prompting
 from veracity.detect.prompting.detector import calls_to_fit
 from veracity.formats.json_lines import print_json
@@ -34,7 +34,7 @@ def show_order(audit: OrderAudit) -> None:
         console.print()
         console.print(table.title, style="bold")
         drawn = _shaded(table) if table.heat else _with_bars(table, audit) if table.title == PREFERENCE else table
-        console.print(_laid_out(drawn))
+        console.print(laid_out(drawn))
         if table.heat:
             console.print(_KEY, style="dim")
     if audit.scores and len(audit.orders) > _LISTED:

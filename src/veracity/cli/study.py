@@ -104,7 +104,7 @@ def _bill(costs: Sequence["Cost"]) -> "Section":
 def _show(sections: Sequence["Section"]) -> None:
     from rich.console import Console
 
-    from veracity.cli.eval_view import _laid_out
+    from veracity.cli.eval_view import laid_out
 
     console = Console(markup=False, emoji=False, highlight=False)
     for number, section in enumerate(sections):
@@ -115,4 +115,4 @@ def _show(sections: Sequence["Section"]) -> None:
             console.print(printable(warning), style="yellow")
         for table in section.tables:
             console.print("\n" + printable(table.title), style="bold")
-            console.print(_laid_out(table))
+            console.print(laid_out(table))

@@ -9,7 +9,7 @@ from veracity.detect.decision import check_precision
 from veracity.detect.flags import known_flags, named_flags
 from veracity.detect.folder import check_folder, save_model
 from veracity.detect.model import Model
-from veracity.detect.prompting.choices import Prompting, as_prompting
+from veracity.detect.prompting.choices import Prompting
 from veracity.detect.prompting.label_sets import LabelSource, define
 from veracity.detect.protocol import Progress, silent
 from veracity.detect.scanning import Campaigns, Member, Scanner
@@ -53,7 +53,7 @@ def train(
     `prompt` asks `llm`, and takes what the labels mean from `definitions`.
     """
     named, ignored = ((names,) if isinstance(names, str) else tuple(names) for names in (features, ignore))
-    window, prompting = Window.of(within, first), as_prompting(llm)
+    window, prompting = Window.of(within, first), Prompting.of(llm) if llm else None
     settings = Settings(method, encoder, clean, budget, epochs, seed, named, window, ignored, tune_on, prompting)
     settings.check()
     if definitions is not None and not prompting:
@@ -102,7 +102,16 @@ def scan(
 
     It uses a trained `model`, or asks `llm` to choose among `labels`. With both, `llm` gets only the doubtful posts.
     """
-    team = assemble(model, as_prompting(llm), labels, examples, llm_budget, flag, precision, Window.of(within, first))
+    team = assemble(
+        model,
+        Prompting.of(llm) if llm else None,
+        labels,
+        examples,
+        llm_budget,
+        flag,
+        precision,
+        Window.of(within, first),
+    )
     stream = read_posts(posts, columns, team.model.card.settings.features, threads=team.model.card.threads)
     held = list(stream) if group or team.adviser else []
     items: Iterable[Post | Member | Failure] = Campaigns(held).members(held) if group else held or stream

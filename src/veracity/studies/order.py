@@ -58,7 +58,7 @@ class OrderPlan:
         notes = [*data.notes, *note("Rows with no usable text, left out", [row.id for row in data.skipped])]
         if not data.posts:
             raise InputError(f"There are no posts to audit. {data.skipped[0].failure if data.skipped else ''}".strip())
-        if examples := [post.text for post, _ in detector._shots.examples]:
+        if examples := [post.text for post, _ in detector.shots.examples]:
             shown, families = np.split(near_copies([*examples, *(post.text for post in data.posts)]), [len(examples)])
             copied = np.isin(families, shown)
             if copied.all():
@@ -192,7 +192,7 @@ def plan_audit(
     seed: int = 0,
     progress: Progress = silent,
 ) -> OrderPlan:
-    prompting = Prompting(llm) if isinstance(llm, str) else llm
+    prompting = Prompting.of(llm)
     _check(prompting, sample, seed)
     data = read_labelled(labelled, columns, need_labels=False)
     taught = None if examples is None else read_labelled(examples, columns)

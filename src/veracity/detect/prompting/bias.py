@@ -6,9 +6,9 @@ from veracity.measure.blending import softmax
 from veracity.measure.scores import Floats
 
 _UNTOLD = 0.02  # stands in for a probability that a server does not give
-_LARGEST_BLIND = 3.0  # log-odds; a capable model's view of an empty post says little of how it treats real ones
-_RESTRAINT = 0.02
-_SURENESS = 2.0  # standard errors
+_LARGEST_BLIND = 4.0  # log-odds between two labels, when the reference posts have none
+_RESTRAINT = 0.02  # keeps the correction finite
+_SURENESS = 1.5  # standard errors
 
 
 def scores(shares: Floats) -> Floats:
@@ -21,11 +21,8 @@ def scores(shares: Floats) -> Floats:
 def prior(references: Floats, labelled: bool) -> Floats:
     """[class]: what to take off the scores so that the reference posts, [post, class], favour no label.
 
-    They are posts of every label in equal numbers, or else posts with nothing in them.
+    If they are `labelled`, every label has as many. Otherwise a capable model may be right to favour some.
     """
-    if not labelled:
-        leaning = references.mean(0)
-        return np.asarray(leaning * min(1, _LARGEST_BLIND / max(np.ptp(leaning), 1e-9)))
     from scipy.optimize import minimize
     from scipy.special import logsumexp
 
@@ -36,7 +33,8 @@ def prior(references: Floats, labelled: bool) -> Floats:
         loss = logsumexp(corrected, 1).mean() + leaning.mean() + pull @ leaning / 2
         return loss, 1 / classes - softmax(corrected).mean(0) + pull
 
-    return np.asarray(minimize(imbalance, np.zeros(classes), jac=True, options={"gtol": 1e-8}).x)
+    leaning = minimize(imbalance, np.zeros(classes), jac=True, options={"gtol": 1e-8}).x
+    return np.asarray(leaning if labelled else leaning * _LARGEST_BLIND / max(np.ptp(leaning), _LARGEST_BLIND))
 
 
 def settled(corrected: Floats, most: int) -> bool:

@@ -33,7 +33,7 @@ def bill(voting: Voting, posts: Iterable[Post]) -> Bill:
 
     def sizes(case: Case) -> list[int]:
         found = list(map(asker.model.size, asker.prompts(case, block[0])))
-        return (found + [found[0] + REASONING // 2] if asker.prompting.instruction == "cot" else found) * len(block)
+        return ([*found, found[0] + REASONING // 2] if asker.prompting.instruction == "cot" else found) * len(block)
 
     stream = iter(posts)
     batches = iter(lambda: list(islice(stream, _BATCH)), [])

@@ -37,6 +37,11 @@ class Prompting:
     context: int | None = None  # tokens, if fewer than the model has, or if a server does not tell
     templates: dict[str, str] = field(default_factory=dict)  # those that the user has reworded
 
+    @staticmethod
+    def of(llm: "str | Prompting") -> "Prompting":
+        """The name of a model stands for the default strategy."""
+        return Prompting(llm) if isinstance(llm, str) else llm
+
     def rehearsed(self) -> "Prompting":
         """For a dry run: a strategy with prompts of the same kind, which takes no calls to set up."""
         selection = "alternating" if self.selection == "hard" else self.selection
@@ -78,7 +83,3 @@ def is_loopback(url: str) -> bool:
         return host == "localhost" or ip_address(host).is_loopback
     except ValueError:
         return False
-
-
-def as_prompting(llm: str | Prompting | None) -> Prompting | None:
-    return Prompting(llm) if isinstance(llm, str) else llm

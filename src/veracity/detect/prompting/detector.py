@@ -63,7 +63,7 @@ class Prompted(Detector):
         self._labels = tuple(sorted(settings.labels, key=lambda label: label.name))
         self._phrases = Phrases(self.prompting.language, self.prompting.templates)
         self._fitted = _Fitted(self.prompting.llm, self.prompting.wording or 1, [])
-        self._shots = Shots()
+        self.shots = Shots()
         self._votings: dict[Order, Voting] = {}
 
     def fit(self, lesson: Lesson) -> None:
@@ -87,7 +87,7 @@ class Prompted(Detector):
             lesson.progress("Looking for hard examples", 0, None)
             by_class = [hardest_first(own, count, self.debiased) for own in by_class]
         if count:
-            self._shots = Shots.pool(by_class) if selection == "nearest" else Shots.fixed(by_class, count)
+            self.shots = Shots.pool(by_class) if selection == "nearest" else Shots.fixed(by_class, count)
         self._votings.clear()
         if not self.prompting.wording and self.prompting.instruction != "binary" and len(trial) >= _FEWEST_COMPARED:
             self._compare_wordings(trial, lesson.progress)
@@ -141,13 +141,13 @@ class Prompted(Detector):
         name = self._fitted.llm
         name = name if self.prompting.llm_url else str(Path(name).resolve()) if Path(name).is_dir() else pinned(name)
         (folder / _STATE).write_bytes(msgspec.json.encode(msgspec.structs.replace(self._fitted, llm=name)))
-        self._shots.save(folder)
+        self.shots.save(folder)
 
     @classmethod
     def load(cls, folder: Path, settings: Settings) -> Self:
         detector = cls(settings)
         detector._fitted = msgspec.json.decode((folder / _STATE).read_bytes(), type=_Fitted)
-        detector._shots = Shots.load(folder)
+        detector.shots = Shots.load(folder)
         return detector
 
     @cached_property
@@ -169,7 +169,7 @@ class Prompted(Detector):
     def _voting(self, start: Order | None = None) -> Voting:
         start = start or tuple(map(self._labels.index, self.settings.labels if self.prompting.raw else self._labels))
         if start not in self._votings:
-            asker = self._asker(self._fitted.wording, self._shots)
+            asker = self._asker(self._fitted.wording, self.shots)
             self._votings[start] = Voting(asker, self._fitted.references, start)
         return self._votings[start]
 
@@ -179,7 +179,7 @@ class Prompted(Detector):
         losses = []
         for number in range(1, WORDINGS + 1):
             progress("Comparing wordings", number - 1, WORDINGS)
-            asker = self._asker(number, self._shots)
+            asker = self._asker(number, self.shots)
             shares = asker.shares(asker.cases(posts), [asker.alphabetical])
             losses.append(blended_loss(log_odds(np.nan_to_num(shares, nan=1 / len(self._labels))), labels))
         self._fitted = msgspec.structs.replace(self._fitted, wording=int(np.argmin(losses)) + 1, compared=len(trial))

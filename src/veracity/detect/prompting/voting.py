@@ -16,7 +16,6 @@ from veracity.records.errors import ReplyError
 from veracity.records.posts import Post
 
 _MOST_ORDERS = 24
-EMPTY_POSTS = tuple(Post("", text) for text in ("N/A", "...", "[text]"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +34,11 @@ def order_blocks(prompting: Prompting, start: Order) -> list[list[Order]]:
 
 class Voting:
     def __init__(self, asker: Asker, references: Sequence[Post], start: Order) -> None:
-        """`references` has as many posts of one label as of another, or none."""
+        """`references` has as many posts of one label as of another, or none, and then made-up posts are used."""
         self.asker, self._labelled = asker, bool(references)
-        self.references = references or EMPTY_POSTS
+        self.references = references or [
+            Post("", text) for text in asker.wording.phrases("references").splitlines() if text.strip()
+        ]
         self.blocks = order_blocks(asker.prompting, start)
         self._reference_scores: list[Floats] = []  # for each block so far: [order, post, class]
         self._priors: list[Floats] = []
@@ -80,7 +81,7 @@ class Voting:
         return np.asarray(bias.prior(scores.mean(0), self._labelled) + by_order - by_order.mean(0))
 
     def _ask_references(self, block: list[Order]) -> Floats:
-        """NaN for a post that tells nothing: it failed, or is empty and got a bare label with no probabilities."""
+        """NaN for a post that tells nothing: it failed, or is made up and got a bare label with no probabilities."""
         found = np.full((len(block), len(self.references), len(block[0])), np.nan)
         if not self.asker.prompting.raw:
             shares = self.asker.shares(self.asker.cases(self.references), block)

@@ -24,9 +24,11 @@ class SequenceToSequence(LocalModel):
         encoded = self._tokenizer(text.rstrip(), return_offsets_mapping=True, verbose=False)
         spans = zip(encoded["input_ids"], encoded["offset_mapping"], strict=True)
         unknown_token = self._tokenizer.unk_token_id
-        unknown = sum(end - start for token, (start, end) in spans if token == unknown_token)
-        if unknown > max(4, len(messages[-1]["content"]) // 5):
-            raise ReplyError(f"{self._name} cannot read the script that much of the text is written in.")
+        unknown = [(start, end) for token, (start, end) in spans if token == unknown_token]
+        # An instruction or examples that it can read must not make up for a last text that it cannot.
+        for begin in (0, len(text) - len(messages[-1]["content"]) - 1):
+            if sum(end - start for start, end in unknown if start >= begin) > max(4, (len(text) - begin) // 5):
+                raise ReplyError(f"{self._name} cannot read the script that much of the text is written in.")
         return tuple(encoded["input_ids"])
 
     def _logits(self, prompts: Sequence[Prompt], rows: Rows, options: Options) -> Iterator[tuple[list[int], Tensor]]:

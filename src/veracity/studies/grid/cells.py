@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from ipaddress import ip_address
 from itertools import product
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
-from veracity.detect.prompting.choices import Prompting
+from veracity.detect.prompting.choices import Prompting, is_loopback
 from veracity.detect.prompting.phrases import Phrases, read_templates
 from veracity.detect.settings import Settings
 from veracity.formats.files import require_file
@@ -154,15 +152,7 @@ def _check_servers(hows: Sequence[Prompting | Settings], allowed: str | None) ->
     urls = {url for how in hows if isinstance(how, Prompting) for url in (how.llm_url, how.refine_llm_url)}
     used = {url.rstrip("/") for url in urls if url is not None}
     for url in sorted(used - {(allowed or "").rstrip("/")}):
-        if not _is_loopback(url):
+        if not is_loopback(url):
             raise InputError(f"The study would send posts to {url}. To allow that, give the same address as --llm-url.")
     if allowed is not None and allowed.rstrip("/") not in used:
         raise InputError("The study has no model on the server of --llm-url. Name one with --llm.")
-
-
-def _is_loopback(url: str) -> bool:
-    try:
-        host = urlsplit(url).hostname or ""
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
