@@ -1,0 +1,1 @@
+"""Comparing a summary with its source."""
