@@ -44,6 +44,9 @@ def set_copies_apart(query: str, ranked: Iterable[Passage], limit: int) -> tuple
 
 
 def _adds_to(leaders: list[Passage], passage: Passage, asked: set[str]) -> bool:
+    # Fact-checks of one claim are no copies of each other, nor of a page that makes the claim.
+    if all(passage.review != leader.review or (passage.review and passage.date != leader.date) for leader in leaders):
+        return True
     # Entries written to one pattern, such as those on two towns, are not copies if the query tells them apart.
     covered = {term for leader in leaders for term in terms(f"{leader.title} {leader.text}")}
     if asked.intersection(terms(f"{passage.title} {passage.text}")) - covered:

@@ -30,7 +30,7 @@ from veracity.evidence.contents import (
     wording,
 )
 from veracity.evidence.splitting import split
-from veracity.evidence.word_index import PASSAGE_JSON, WordIndex, WordWriter, writing
+from veracity.evidence.word_index import WordIndex, WordWriter, passage_json, writing
 from veracity.formats.documents import find_files, read_documents
 from veracity.models.hub import model_version
 from veracity.records.errors import InputError
@@ -190,7 +190,7 @@ class _Build:
         self._read += 1
         self._progress("Reading documents", self._read, None)
         try:
-            whole = key(PASSAGE_JSON.dump_json(document))
+            whole = key(passage_json(document))
         except ValueError:
             return Failure(str(document.document), "Its name or text is not valid Unicode.")
         if not (passages := split(document)):

@@ -15,7 +15,7 @@ from veracity.evidence.copies import set_copies_apart
 from veracity.records.passages import Passage
 from veracity.text.words import STOP_WORDS, words
 
-PASSAGE_JSON = TypeAdapter(Passage)
+_PASSAGE = TypeAdapter(Passage)
 
 _TITLE_WEIGHT = 0.25  # beyond what its words earn as part of the text
 _NAME_WEIGHT = 1.5  # of a title that the query spells out in full
@@ -42,6 +42,11 @@ _SCHEMA = (
 )
 
 
+def passage_json(passage: Passage) -> bytes:
+    """A document's key is made from this, so a field that older indexes lack is left out unless it is set."""
+    return _PASSAGE.dump_json(passage, exclude=None if passage.review else {"review"})
+
+
 class WordWriter:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
@@ -53,7 +58,7 @@ class WordWriter:
         entry.add_text("name", " ".join(words(_QUALIFIER.sub("", passage.title))))
         entry.add_integer("document", document)
         entry.add_integer("wording", wording)
-        entry.add_bytes("passage", PASSAGE_JSON.dump_json(passage))
+        entry.add_bytes("passage", passage_json(passage))
         with _disk_errors():
             self._writer.add_document(entry)
 
@@ -122,7 +127,7 @@ class WordIndex:
     def passages(self, wording: int, limit: int = 1) -> list[Passage]:
         """Passages with this title and text."""
         hits = self._searcher.search(Query.term_query(_SCHEMA, "wording", wording, "basic"), limit, count=False).hits
-        return [PASSAGE_JSON.validate_json(self._searcher.doc(address)["passage"][0]) for _, address in hits]
+        return [_PASSAGE.validate_json(self._searcher.doc(address)["passage"][0]) for _, address in hits]
 
     def _names(self, text: str) -> Iterable[str]:
         """The titles that the text spells out in full, other than within a longer one."""

@@ -9,6 +9,16 @@ PAGE_BREAK = "\f"
 
 
 @dataclass(frozen=True, slots=True)
+class Review:
+    """What a fact-checker made of a claim. Its date and link are those of the passage that carries it."""
+
+    claim: str
+    rating: str  # in the publisher's own words; empty where it gave none
+    publisher: str | None = None
+    claimant: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Passage:
     """A verbatim span of a document. A whole document is the passage that starts at 0."""
 
@@ -21,6 +31,7 @@ class Passage:
     site: str | None = None
     date: datetime.date | None = None  # of publication
     retrieved_at: datetime.datetime | None = None  # from a live source
+    review: Review | None = None  # the text is then a claim that was fact-checked, and not an assertion
 
     def known_on(self, day: datetime.date) -> bool:
         return self.date is None or self.date <= day
