@@ -2,15 +2,20 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 from veracity.models.prompts import Decoding, Prompt
-from veracity.models.replies import ReplyCache, prompt_keys
-from veracity.records.errors import ReplyError, UnusableReplyError
+from veracity.models.replies import ReplyCache, prompt_keys, reply_key
+from veracity.records.errors import ModelError, ReplyError, UnusableReplyError
 
-__all__ = ["LanguageModel", "Prompt", "language_model"]
+__all__ = ["LanguageModel", "NoLikelihoodError", "Prompt", "language_model"]
 
+Q = TypeVar("Q")
 T = TypeVar("T")
+
+
+class NoLikelihoodError(ModelError):
+    """Chat completions give no likelihood of a given text."""
 
 
 class LanguageModel(Protocol):
@@ -47,6 +52,12 @@ class LanguageModel(Protocol):
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float] | ReplyError]:
         """For each prompt, which must itself ask for one of the options, their probabilities, which add up to 1."""
 
+    def likelihoods(self, prompts: Sequence[Prompt], replies: Sequence[str]) -> list[float | ReplyError]:
+        """For each prompt, the log-probability that the model's reply begins with the given one.
+
+        A model on a server raises NoLikelihoodError.
+        """
+
 
 class _Backend(Protocol):
     """Gives each reply, with the position of its prompt, as soon as it is there."""
@@ -64,6 +75,11 @@ class _Backend(Protocol):
     def choose(
         self, prompts: Sequence[Prompt], options: Sequence[str]
     ) -> Iterable[tuple[int, list[float] | ReplyError]]: ...
+
+
+@runtime_checkable
+class _Scorer(Protocol):
+    def likelihoods(self, exchanges: Sequence[tuple[Prompt, str]]) -> Iterable[tuple[int, float | ReplyError]]: ...
 
 
 def language_model(name: str, url: str | None = None) -> LanguageModel:
@@ -100,21 +116,29 @@ class _Cached:
         stop: str | None = None,
     ) -> list[str | ReplyError]:
         decoding = Decoding(max_tokens, float(temperature), sample, stop)
-        return self._ask(prompts, ["complete", astuple(decoding)], lambda new: self._backend.complete(new, decoding))
+        keys = prompt_keys(prompts, self.version, ["complete", astuple(decoding)])
+        return self._ask(prompts, keys, lambda new: self._backend.complete(new, decoding))
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float] | ReplyError]:
         distinct = {option.strip().casefold() for option in options} - {""}
         if not options or len(distinct) < len(options):
             raise ValueError("The options must be distinct and not empty.")
-        return self._ask(prompts, ["choose", list(options)], lambda new: self._backend.choose(new, options))
+        keys = prompt_keys(prompts, self.version, ["choose", list(options)])
+        return self._ask(prompts, keys, lambda new: self._backend.choose(new, options))
+
+    def likelihoods(self, prompts: Sequence[Prompt], replies: Sequence[str]) -> list[float | ReplyError]:
+        if not isinstance(self._backend, _Scorer):
+            raise NoLikelihoodError(f"{self.version} gives no likelihood of a given text.")
+        asked = zip(prompt_keys(prompts, self.version, "likelihood"), replies, strict=True)
+        keys = [reply_key(key.hex(), reply) for key, reply in asked]
+        return self._ask(list(zip(prompts, replies, strict=True)), keys, self._backend.likelihoods)
 
     def _ask(
         self,
-        prompts: Sequence[Prompt],
-        settings: object,
-        ask: Callable[[list[Prompt]], Iterable[tuple[int, T | ReplyError]]],
+        prompts: Sequence[Q],
+        keys: list[bytes],
+        ask: Callable[[list[Q]], Iterable[tuple[int, T | ReplyError]]],
     ) -> list[T | ReplyError]:
-        keys = prompt_keys(prompts, self.version, settings)
         with ReplyCache() as cache:
             replies = cache.find(keys)
             new = {key: prompt for key, prompt in zip(keys, prompts, strict=True) if key not in replies}

@@ -47,7 +47,18 @@ class Chat(LocalModel):
         for at, ids in plain.items():
             yield [at], options.at_forks(self._logits_along(ids, stem, options.tokens) for stem in options.stems)
 
-    def _logits_along(self, ids: Ids, stem: Ids, tokens: list[int]) -> Tensor:
+    def _logits_of_reply(self, rows: Rows, reply: Ids) -> Iterator[tuple[int, Tensor]]:
+        first, last = min(rows.values()), max(rows.values())
+        start = first[: shared_length(first[:-1], last)]
+        for at, ids in rows.items():
+            if len(ids) + len(reply) > tree_reach(self._runner.model):
+                yield at, self._logits_along(ids, reply[:-1], None)[0]
+            else:
+                tree = Tree(self._runner, self._starts.state(start))
+                end = tree.add(ids[len(start) :] + reply[:-1])
+                yield at, tree.read(range(end + 1 - len(reply), end + 1))
+
+    def _logits_along(self, ids: Ids, stem: Ids, tokens: list[int] | None) -> Tensor:
         whole, kept = self._runner.tensor([ids + stem]), len(stem) + 1
         return self._runner.logits(tokens, input_ids=whole, logits_to_keep=kept, use_cache=False)[:, -kept:]
 

@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -62,6 +63,29 @@ class LocalModel(ABC):
         for batch, logits in self._logits(prompts, rows, choice):
             yield from zip(batch, choice.probabilities(logits), strict=True)
 
+    def likelihoods(self, exchanges: Sequence[tuple[Prompt, str]]) -> Iterator[tuple[int, float | ReplyError]]:
+        by_reply: defaultdict[str, dict[int, Prompt]] = defaultdict(dict)
+        for at, (prompt, reply) in enumerate(exchanges):
+            by_reply[reply][at] = prompt
+        for reply, prompts in by_reply.items():
+            try:
+                ids = self._encode_reply(reply)
+            except ReplyError as error:
+                yield from dict.fromkeys(prompts, error).items()
+                continue
+            places = list(prompts)
+            rows, failures = self._encode_all(list(prompts.values()), len(ids))
+            yield from ((places[at], failure) for at, failure in failures.items())
+            for at, logits in self._logits_of_reply(rows, ids) if rows else ():
+                yield places[at], float(logits.log_softmax(-1)[range(len(ids)), list(ids)].sum())
+
+    def _encode_reply(self, reply: str) -> Ids:
+        text = Prompt(text=reply).messages(self._control_tokens)[0]["content"]
+        ids = tuple(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
+        if not 0 < len(ids) <= self.context:
+            raise ReplyError(f"The reply has {len(ids)} tokens; {self._name} can score 1 to {self.context}.")
+        return ids
+
     @cached_property
     def _runner(self) -> Runner:
         model = from_pretrained(self._loader, self._name, dtype=self._dtype, use_safetensors=True).to(device())
@@ -116,6 +140,10 @@ class LocalModel(ABC):
     @abstractmethod
     def _logits(self, prompts: Sequence[Prompt], rows: Rows, options: Options) -> Iterator[tuple[list[int], Tensor]]:
         """Some of the rows at a time, with their logits [row, fork, token]."""
+
+    @abstractmethod
+    def _logits_of_reply(self, rows: Rows, reply: Ids) -> Iterator[tuple[int, Tensor]]:
+        """Each row, with the logits [position, token] before each token of the reply."""
 
 
 def batches(rows: Rows, tokens: int = BATCH_TOKENS) -> Iterator[list[int]]:

@@ -31,6 +31,15 @@ class SequenceToSequence(LocalModel):
                 raise ReplyError(f"{self._name} cannot read the script that much of the text is written in.")
         return tuple(encoded["input_ids"])
 
+    def _encode_reply(self, reply: str) -> Ids:
+        self._encode(Prompt(text=reply))  # refuses a script that the model cannot read
+        return super()._encode_reply(reply)
+
+    def _logits_of_reply(self, rows: Rows, reply: Ids) -> Iterator[tuple[int, Tensor]]:
+        before = self._runner.tensor([[self._config.decoder_start_token_id, *reply[:-1]]])
+        for at, ids in rows.items():
+            yield at, self._runner.logits(**self._padded([ids]), decoder_input_ids=before, use_cache=False)[0]
+
     def _logits(self, prompts: Sequence[Prompt], rows: Rows, options: Options) -> Iterator[tuple[list[int], Tensor]]:
         runner = self._runner
         for batch in batches(rows):
