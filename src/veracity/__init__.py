@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from veracity.records.claims import Check, Verdict
     from veracity.records.posts import Finding, Post
     from veracity.records.rows import Failure, to_row
+    from veracity.records.summaries import Comparison, Pair
     from veracity.studies.audit import audit_leaks
     from veracity.studies.early import early_warning
     from veracity.studies.evaluation import evaluate
@@ -22,12 +23,15 @@ if TYPE_CHECKING:
     from veracity.studies.order import audit_order
     from veracity.studies.reports import save_report
     from veracity.verify.api import check, check_many
+    from veracity.verify.summaries.api import compare, compare_many
 
 __all__ = [
     "Check",
+    "Comparison",
     "Failure",
     "Finding",
     "Model",
+    "Pair",
     "Post",
     "Prompting",
     "VeracityError",
@@ -36,6 +40,8 @@ __all__ = [
     "audit_order",
     "check",
     "check_many",
+    "compare",
+    "compare_many",
     "early_warning",
     "evaluate",
     "index",
@@ -50,9 +56,11 @@ __all__ = [
 
 _HOMES = {
     "Check": "records.claims.Check",
+    "Comparison": "records.summaries.Comparison",
     "Failure": "records.rows.Failure",
     "Finding": "records.posts.Finding",
     "Model": "detect.model.Model",
+    "Pair": "records.summaries.Pair",
     "Post": "records.posts.Post",
     "Prompting": "detect.prompting.choices.Prompting",
     "Verdict": "records.claims.Verdict",
@@ -60,6 +68,8 @@ _HOMES = {
     "audit_order": "studies.order.audit_order",
     "check": "verify.api.check",
     "check_many": "verify.api.check_many",
+    "compare": "verify.summaries.api.compare",
+    "compare_many": "verify.summaries.api.compare_many",
     "early_warning": "studies.early.early_warning",
     "evaluate": "studies.evaluation.evaluate",
     "index": "evidence.indexing.build_index",

@@ -11,6 +11,7 @@ import typer
 from veracity.cli.audit import audit
 from veracity.cli.check import check
 from veracity.cli.common import printable
+from veracity.cli.compare import compare
 from veracity.cli.eval import evaluate
 from veracity.cli.index import index
 from veracity.cli.prompts import prompts
@@ -22,6 +23,7 @@ from veracity.records.errors import VeracityError
 # Plain help is as readable as the decorated kind, and prints in a third of the time.
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(check)
+app.command()(compare)
 app.command()(index)
 app.command()(train)
 app.command()(scan)
