@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from veracity.detect.model import Model
     from veracity.detect.prompting.choices import Prompting
     from veracity.evidence.indexing import build_index as index
+    from veracity.evidence.matching_api import match, match_many
     from veracity.records.claims import Check, Verdict
     from veracity.records.posts import Finding, Post
     from veracity.records.rows import Failure, to_row
@@ -47,6 +48,8 @@ __all__ = [
     "index",
     "learning_curve",
     "load_model",
+    "match",
+    "match_many",
     "save_report",
     "scan",
     "study",
@@ -75,6 +78,8 @@ _HOMES = {
     "index": "evidence.indexing.build_index",
     "learning_curve": "studies.learning.learning_curve",
     "load_model": "detect.folder.load_model",
+    "match": "evidence.matching_api.match",
+    "match_many": "evidence.matching_api.match_many",
     "save_report": "studies.reports.save_report",
     "scan": "detect.api.scan",
     "study": "studies.grid.api.study",

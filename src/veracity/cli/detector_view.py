@@ -9,11 +9,12 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from veracity.cli import tree_view
+from veracity.cli.match_view import WORDING, match_lines
 from veracity.cli.rendering import page, plain
 from veracity.detect.card import limit, sections
 from veracity.detect.model import Model
 from veracity.detect.reasons import shorten
-from veracity.records.posts import Finding
+from veracity.records.posts import Finding, MatchedFinding
 from veracity.records.rows import Failure, Row
 
 _LONGEST = 400  # characters of a post in the terminal
@@ -42,7 +43,7 @@ def finding_printer() -> Callable[[Finding | Failure], None]:
 
 
 def queue_html(rows: Iterable[Row], limit: str = "") -> Iterator[str]:
-    return page("queue.html", rows=rows, limit=limit, trees=tree_view)
+    return page("queue.html", rows=rows, limit=limit, trees=tree_view, matching=WORDING)
 
 
 def _lines(found: Finding | Failure) -> Iterator[Text]:
@@ -69,3 +70,8 @@ def _lines(found: Finding | Failure) -> Iterator[Text]:
         elif reason.kind == "reply":
             said = plain(shorten(reason.text, _LONGEST))
             yield Text.assemble((f"  ↳ {tree_view.LOOKS[reason.label].verb}: ", "yellow"), said)
+    if isinstance(found, MatchedFinding) and found.matches is not None:
+        yield Text("Earlier fact-checks")
+        yield from match_lines(found.matches)
+    elif isinstance(found, MatchedFinding) and found.best_match:
+        yield plain(found.best_match, "italic")

@@ -14,6 +14,7 @@ from veracity.cli.common import printable
 from veracity.cli.compare import compare
 from veracity.cli.eval import evaluate
 from veracity.cli.index import index
+from veracity.cli.match import match
 from veracity.cli.prompts import prompts
 from veracity.cli.scan import scan
 from veracity.cli.study import study
@@ -24,6 +25,7 @@ from veracity.records.errors import VeracityError
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(check)
 app.command()(compare)
+app.command()(match)
 app.command()(index)
 app.command()(train)
 app.command()(scan)

@@ -44,6 +44,13 @@ def scan(
         list[str] | None, typer.Option(metavar="COLUMN", help="Copy this column, such as a link, to the result.")
     ] = None,
     no_reasons: Annotated[bool, typer.Option("--no-reasons", help="Leave out the reasons, which is quicker.")] = False,
+    evidence: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WHERE", help="Attach earlier fact-checks from here to flagged posts. Repeatable."),
+    ] = None,
+    min_score: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="With --evidence: leave out weaker matches.  [default: 0.5]")
+    ] = None,
     prompting: Prompting | None = None,
     llm_url: str | None = None,
     labels: Annotated[str | None, LABELS] = None,
@@ -58,11 +65,11 @@ def scan(
     parent_column: Annotated[str | None, column_option("the id that a row replies to")] = None,
     time_column: Annotated[str | None, column_option("the time of a row in a thread")] = None,
 ) -> None:
-    """Label posts or threads with a trained model, a language model, or both. Only `check` looks at evidence."""
+    """Label posts or threads with a trained model, a language model, or both. Labels rest on no evidence."""
     from veracity.cli.detector_view import finding_printer, queue_html
     from veracity.detect.card import describe_risk, limit
     from veracity.detect.folder import load_model
-    from veracity.detect.scanning import Campaigns, Member, Scanner
+    from veracity.detect.scanning import Campaigns, Member, Scanner, scan_matcher
     from veracity.detect.team import assemble
     from veracity.detect.threads.window import Window
     from veracity.formats.json_lines import print_json
@@ -107,6 +114,9 @@ def scan(
     if model.window != model.card.settings.window:
         _tell(f"The model learned from {model.card.settings.window}. Trained on {model.window}, it may do better.")
 
+    with stage_progress("Looking for changes") as progress:
+        matcher = scan_matcher(evidence or (), min_score, [*files, *filter(None, [out])], progress)
+
     items: Iterable[Post | Member | Failure] = posts
     total = None
     if group:
@@ -117,7 +127,7 @@ def scan(
     elif out and (sys.stderr.isatty() or out.suffix.lower() == ".xlsx"):  # for the bar, and for a sheet's limit
         with stage_progress("Counting posts"):
             total = sum(1 for _ in read())
-    scanner = Scanner(model, not no_reasons, triage)
+    scanner = Scanner(model, not no_reasons, triage, matcher)
     trees = as_page and model.card.threads
     process: Process[Post | Member, Any] = (
         partial(scanner.rows, keep=keep or (), trees=trees) if keep or trees else scanner
@@ -127,7 +137,16 @@ def scan(
         process,
         sources=files,
         out=out,
-        fingerprint=[*team.fingerprint, columns, group, keep, no_reasons, files],
+        fingerprint=[
+            *team.fingerprint,
+            columns,
+            group,
+            keep,
+            no_reasons,
+            files,
+            *(matcher.fingerprint if matcher else ()),
+        ],
+        uses=matcher.downloaded_models if matcher else set,
         emit=print_json if as_json else finding_printer(),
         html=partial(queue_html, limit=limit(model.card)),
         batch_size=scanner.batch_size,

@@ -1,19 +1,31 @@
 """Scanning a stream of posts, with near-identical ones grouped if asked."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from veracity.detect.model import LONGEST_POST, Model
 from veracity.detect.prompting.triage import Triage
+from veracity.detect.protocol import Progress, silent
 from veracity.detect.repeats import comparable
 from veracity.detect.threads.sketch import sketch
 from veracity.measure.copies import near_copies
-from veracity.records.posts import Finding, Post
+from veracity.records.errors import InputError
+from veracity.records.matches import LIKELY
+from veracity.records.posts import Finding, MatchedFinding, Post
 from veracity.records.rows import Failure, Row
 
+if TYPE_CHECKING:
+    from veracity.evidence.matching import Matcher
+    from veracity.evidence.matching_search import Where
+
 _THREADS = 256  # in a batch
+_MATCHED = 64  # posts in a batch, when any of them may be looked up
+_FIELDS = [field.name for field in fields(Finding)]
+_MATCHED_FIELDS = [field.name for field in fields(MatchedFinding)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +67,14 @@ class Scanner:
     model: Model
     explain: bool
     triage: Triage | None = None
+    matcher: "Matcher | None" = None
 
     @property
     def batch_size(self) -> int:
+        return min(self._labelled_at_once, _MATCHED) if self.matcher else self._labelled_at_once
+
+    @property
+    def _labelled_at_once(self) -> int:
         if self.triage:  # about one batch of the language model's
             return (
                 min(
@@ -75,21 +92,49 @@ class Scanner:
         for item, finding in zip(items, found, strict=True):
             if isinstance(item, Member) and isinstance(finding, Finding):
                 finding.campaign, finding.campaign_size = item.campaign, item.size
-        return found
+        return _with_matches(found, self.matcher) if self.matcher else found
 
     def rows(self, items: Sequence[Post | Member], keep: Sequence[str], trees: bool) -> list[Row | Failure]:
         """Findings with these columns after the text, and with a sketch of each thread that is not cleared."""
-        fields = Finding.__slots__
-        names = {name: f"input {name}" if name in (*fields, "failure") else name for name in keep}
+        own = _MATCHED_FIELDS if self.matcher else _FIELDS
+        names = {name: f"input {name}" if name in (*own, "failure") else name for name in keep}
 
         def row(post: Post, found: Finding) -> Row:
             kept: Row = {shown: (post.features or {})[name] for name, shown in names.items()}
             if trees and found.replies and found.flagged is not False:
                 kept["tree"] = sketch(self.model.window.cut(post))
-            return {"id": found.id, "text": found.text} | kept | {field: getattr(found, field) for field in fields}
+            return {"id": found.id, "text": found.text} | kept | {field: getattr(found, field) for field in own}
 
         pairs = zip(map(_post, items), self(items), strict=True)
         return [found if isinstance(found, Failure) else row(post, found) for post, found in pairs]
+
+
+def scan_matcher(
+    evidence: "Where", min_score: float | None, files: Iterable[Path], progress: Progress = silent
+) -> "Matcher | None":
+    """Most posts of a feed were never fact-checked, so a scan leaves out the mere leads unless they are asked for."""
+    if not evidence:
+        if min_score is not None:
+            raise InputError("--min-score is for --evidence.")
+        return None
+    from veracity.evidence.matching import Matcher
+
+    return Matcher(evidence, LIKELY if min_score is None else min_score, files, progress)
+
+
+def _with_matches(found: list[Finding | Failure], matcher: "Matcher") -> list[Finding | Failure]:
+    """Looks up the flagged posts, or all of them when no label means risk."""
+    widened = [
+        each if isinstance(each, Failure) else MatchedFinding(*(getattr(each, name) for name in _FIELDS))
+        for each in found
+    ]
+    wanted = [each for each in widened if isinstance(each, MatchedFinding) and each.flagged is not False]
+    for finding, result in zip(wanted, matcher([Post(each.id, each.text) for each in wanted]), strict=True):
+        if isinstance(result, Failure):  # the label still stands
+            finding.best_match = result.failure
+        else:
+            finding.best_match, finding.matches, finding.versions = result.best_match, result.matches, result.versions
+    return list(widened)
 
 
 def _post(item: Post | Member) -> Post:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from veracity.records.matches import Match
 from veracity.records.rows import Failure
 
 
@@ -96,3 +97,12 @@ class Finding:
     replies: int | None = None  # how many, with shares, a model of threads was given
     campaign: str | None = None  # the id of the first near-identical post
     campaign_size: int | None = None
+
+
+@dataclass(slots=True)
+class MatchedFinding(Finding):
+    """What a scan with evidence says. A post that was not looked up has no `matches`."""
+
+    best_match: str | None = None  # in one line, for a table; or why the post could not be looked up
+    matches: tuple[Match, ...] | None = None
+    versions: dict[str, str] | None = None  # of the evidence, and of the models that matched it

@@ -1,0 +1,193 @@
+"""Earlier fact-checks of a claim or post: a shortlist by words and meaning, read closely and scored."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from huggingface_hub import try_to_load_from_cache
+
+from veracity.evidence.contents import wording
+from veracity.evidence.indexing import Progress
+from veracity.evidence.matching_scores import ENGLISH_MODELS, MIN_SCORE, cosines, fits, log_odds
+from veracity.evidence.matching_search import Where, open_collections
+from veracity.evidence.matching_text import cleaned, pieces
+from veracity.models.encoder import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from veracity.models.entailment import MULTILINGUAL, QUICK, entailment
+from veracity.models.hardware import precision
+from veracity.models.hub import model_version
+from veracity.models.windows import LONGEST_STATEMENT
+from veracity.records.errors import InputError
+from veracity.records.matches import LIKELY, NO_MATCH, Match, Matches
+from veracity.records.passages import Passage, Review
+from veracity.records.posts import Post
+from veracity.records.rows import Failure
+from veracity.text.language import is_english
+from veracity.text.words import terms, words
+
+BATCH = 32  # texts
+LONGEST_TEXT = 50_000  # characters
+
+_SHORTLIST = 12
+_FOREIGN_SHORTLIST = 100  # the index may know English only, and then ranks poorly
+_LISTED = 5  # matches, unless more are likely
+_CONTRADICTS = 0.9
+
+_is_english = lru_cache(maxsize=4096)(is_english)
+
+
+@dataclass(slots=True)
+class Candidate:
+    text: str  # the piece of the post that found the passage
+    passage: Passage
+    score: float = 0.0
+    opposite: bool | None = None
+
+    @property
+    def english(self) -> bool:
+        return _is_english(self.text) and _is_english(wording(self.passage))
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.text, wording(self.passage)
+
+    @property
+    def review(self) -> Review:
+        return self.passage.review or Review(self.passage.text, "")
+
+    def match(self) -> Match:
+        passage, review = self.passage, self.review
+        return Match(
+            id=passage.document,
+            score=self.score,
+            claim=review.claim,
+            title=passage.title,
+            rating=review.rating or None,
+            publisher=review.publisher or passage.site,
+            claimant=review.claimant,
+            date=passage.date,
+            url=passage.url,
+            opposite=self.opposite,
+        )
+
+
+class Matcher:
+    def __init__(
+        self, evidence: Where, min_score: float | None, files: Iterable[Path] = (), progress: Progress | None = None
+    ) -> None:
+        """`files` are those of the texts and the results."""
+        self._min_score = MIN_SCORE if min_score is None else min_score
+        if not 0 <= self._min_score <= 1:
+            raise InputError("--min-score is a probability from 0 to 1, such as 0.5.")
+        self._sources = open_collections(evidence, files, progress)
+        searched = " + ".join(source.version for source in self._sources)
+        self._versions = {"veracity": version("veracity"), "precision": precision(), "evidence": searched}
+        self.fingerprint = [self._versions, self._min_score]
+
+    def downloaded_models(self) -> set[str]:
+        names = (*ENGLISH_MODELS, MULTILINGUAL_ENCODER, QUICK, MULTILINGUAL)
+        return {model_version(name) for name in names if isinstance(try_to_load_from_cache(name, "config.json"), str)}
+
+    def __call__(self, posts: Sequence[Post]) -> list[Matches | Failure]:
+        texts = [cleaned(post.text) if len(post.text) <= LONGEST_TEXT else "" for post in posts]
+        shortlists = self.shortlists(texts)
+        _score(shortlists)
+        ranked = list(map(_best_of_each_document, shortlists))
+        kept = [
+            [each for at, each in enumerate(own) if each.score >= self._min_score and (at < _LISTED or _likely(each))]
+            for own in ranked
+        ]
+        _mark_opposites([each for own in kept for each in own if _likely(each) or each.review.rating])
+        return [
+            self._result(post, *own) if terms(text) else _unmatchable(post)
+            for post, text, *own in zip(posts, texts, ranked, kept, strict=True)
+        ]
+
+    def shortlists(self, texts: Sequence[str]) -> list[list[Candidate]]:
+        """For each cleaned text, what the search finds for any of its pieces."""
+        shortlists: list[list[Candidate]] = [[] for _ in texts]
+        queries = [(at, piece.text) for at, text in enumerate(texts) for piece in pieces(Passage(text))]
+        for english, limit in ((True, _SHORTLIST), (False, _FOREIGN_SHORTLIST)):
+            asked = [(at, query) for at, query in queries if _is_english(query) == english]
+            for source in self._sources:
+                for (at, query), found in zip(asked, source.search([query for _, query in asked], limit), strict=True):
+                    shortlists[at] += [Candidate(query, passage) for passage in found]
+        _narrow([each for shortlist in shortlists for each in shortlist])
+        return shortlists
+
+    def _result(self, post: Post, ranked: list[Candidate], kept: list[Candidate]) -> Matches:
+        matches = tuple(each.match() for each in kept)
+        models = {name for each in ranked for name in (ENGLISH_MODELS if each.english else [MULTILINGUAL_ENCODER])}
+        models |= {QUICK if each.english else MULTILINGUAL for each in kept if each.opposite is not None}
+        return Matches(
+            id=post.id,
+            text=post.text,
+            best_match=str(matches[0]) if matches else NO_MATCH,
+            matches=matches,
+            nearest_miss=ranked[0].match() if ranked and not matches else None,
+            versions=self._versions | {"models": ", ".join(sorted(map(model_version, models)))},
+        )
+
+
+def _unmatchable(post: Post) -> Failure:
+    if len(post.text) > LONGEST_TEXT:
+        return Failure(post.id, f"The text is too long to match: the limit is {LONGEST_TEXT:,} characters.")
+    return Failure(post.id, "The text has no words to match, apart from links and the commonest words.")
+
+
+def _likely(candidate: Candidate) -> bool:
+    return candidate.score >= LIKELY
+
+
+def _narrow(candidates: list[Candidate]) -> None:
+    """Of a long passage, keeps the sentences that are nearest to the text."""
+    cut = [(each, own) for each in candidates if len(own := pieces(each.passage)) > 1]
+    for english, model in ((True, ENGLISH_ENCODER), (False, MULTILINGUAL_ENCODER)):
+        if chosen := [(each, own) for each, own in cut if each.english == english]:
+            found = iter(cosines(model, [(each.text, piece.text) for each, own in chosen for piece in own]))
+            for each, own in chosen:
+                each.passage = own[int(np.argmax(list(islice(found, len(own)))))]
+
+
+def readings(shortlist: list[Candidate]) -> list[Candidate]:
+    """For each candidate, the one that is read in its place: copies that differ only in punctuation score the same."""
+    firsts: dict[tuple[str, ...], Candidate] = {}
+    return [firsts.setdefault((each.text, *words(wording(each.passage))), each) for each in shortlist]
+
+
+def _score(shortlists: list[list[Candidate]]) -> None:
+    read = [readings(shortlist) for shortlist in shortlists]
+    english = {each.pair: each.english for own in read for each in own}
+    fit = dict(zip(english, fits(list(english), list(english.values())), strict=True))
+    for shortlist, own in zip(shortlists, read, strict=True):
+        # A long text may make several claims, so only the passages for one piece are rivals.
+        by_piece: dict[str, list[tuple[Candidate, float]]] = {}
+        for each, reading in zip(shortlist, own, strict=True):
+            by_piece.setdefault(each.text, []).append((each, fit[reading.pair]))
+        for rivals in by_piece.values():
+            for (each, _), odds in zip(rivals, log_odds(np.array([value for _, value in rivals])), strict=True):
+                each.score = float(1 / (1 + np.exp(-odds)))
+
+
+def _best_of_each_document(shortlist: list[Candidate]) -> list[Candidate]:
+    best: dict[Passage, Candidate] = {}
+    for each in sorted(shortlist, key=lambda each: -each.score):
+        # Two collections may use one id, so a document is known by all that its passages share.
+        best.setdefault(replace(each.passage, text="", start=0, page=None), each)
+    return list(best.values())
+
+
+def _mark_opposites(candidates: list[Candidate]) -> None:
+    """The entailment model takes many a loose pair for a contradiction, so it must find one in both directions."""
+    for english, model in ((True, QUICK), (False, MULTILINGUAL)):
+        # A character is at most about one token.
+        left = [each for each in candidates if each.english == english and len(each.review.claim) <= LONGEST_STATEMENT]
+        for back in (False, True):
+            if left:
+                pairs = [(each.review.claim, each.text) if back else (each.text, each.review.claim) for each in left]
+                for each, (_, against, _) in zip(left, entailment(model).read(pairs), strict=True):
+                    each.opposite = bool(against >= _CONTRADICTS)
+                left = [each for each in left if each.opposite and len(each.text) <= LONGEST_STATEMENT]
