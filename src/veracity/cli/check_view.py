@@ -71,6 +71,7 @@ def checks_html(rows: Iterable[Row]) -> Iterator[str]:
         closed_book=_CLOSED_BOOK,
         percent=_percent,
         origin=_origin,
+        rated=_rated,
         is_web_link=_WEB_LINK.fullmatch,
         shown_steps=_shown_steps,
         loose_notes=_loose_notes,
@@ -119,6 +120,14 @@ def _origin(quote: Row) -> list[str]:
     return parts
 
 
+def _rated(quote: Row) -> str | None:
+    """For a quote that is a fact-checked claim, who rated it, and as what."""
+    if not (review := quote.get("review")):
+        return None
+    claimant = f" Claimed by {review['claimant']}." if review["claimant"] else ""
+    return f"Rated “{review['rating']}” by {review['publisher'] or 'a fact-checker'}.{claimant}"
+
+
 def _percent(confidence: float) -> str:
     # Rounding must not turn "very likely" into "certain".
     return ">99%" if 0.995 <= confidence < 1 else f"{confidence:.0%}"
@@ -154,6 +163,8 @@ def _step_view(step: Row, row: Row) -> Group:
 
 def _quote_view(quote: Row) -> Table:
     lines = [plain(f"“{quote['quote']}”")]
+    if rated := _rated(quote):
+        lines.append(plain(rated, "bold"))
     lines += [plain(line, "dim") for line in (" · ".join(_origin(quote)), quote["url"]) if line]
     if quote["note"]:
         lines.append(plain(quote["note"], "italic"))

@@ -31,7 +31,8 @@ from veracity.evidence.contents import (
 )
 from veracity.evidence.splitting import split
 from veracity.evidence.word_index import WordIndex, WordWriter, passage_json, writing
-from veracity.formats.documents import find_files, read_documents
+from veracity.formats.documents import REVIEW_ENDINGS, find_files, read_documents
+from veracity.formats.files import ending
 from veracity.models.hub import model_version
 from veracity.records.errors import InputError
 from veracity.records.passages import Passage
@@ -184,7 +185,9 @@ class _Build:
             stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
         except OSError:
             stamp = []  # reading it will report the cause
-        return key(ascii((str(path.absolute()), name, stamp, sorted(self._columns.items()))).encode())
+        # An index from before fact-checks were known took them for plain text, so its keys for such files must differ.
+        reading = ("reviews",) * (ending(path) in REVIEW_ENDINGS)
+        return key(ascii((str(path.absolute()), name, stamp, sorted(self._columns.items()), *reading)).encode())
 
     def _add(self, document: Passage, file: int, rows: "array[int]") -> Failure | None:
         self._read += 1

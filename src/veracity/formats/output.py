@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,9 +18,24 @@ Html = Callable[[Iterable[Row]], Iterable[str]]
 _CHUNK = 1 << 21  # bytes of rows that are in memory at a time
 
 
+@dataclass(frozen=True, slots=True)
+class Rendering:
+    """Takes the place of a command's page, to write a file with another ending."""
+
+    ending: str
+    render: Html
+
+    def __call__(self, rows: Iterable[Row]) -> Iterable[str]:
+        return self.render(rows)
+
+
+def _ending(html: Html) -> str:
+    return html.ending if isinstance(html, Rendering) else ".html"
+
+
 def check_output(path: Path, inputs: Iterable[Path] = (), html: Html | None = None, rows: int = 0) -> None:
     """Refuses, before any work is done, a path to which that many rows could not or should not be written."""
-    check_path(path, inputs, [".jsonl", *TABLE_WRITERS, *[".html"] * (html is not None)])
+    check_path(path, inputs, [".jsonl", *TABLE_WRITERS, *([_ending(html)] if html else [])])
     if path.suffix.lower() == ".xlsx" and rows > SHEET_ROWS:
         raise InputError(f"Cannot write {path}: a sheet holds {SHEET_ROWS:,} rows. Use .csv, .parquet or .jsonl.")
 
@@ -66,7 +82,7 @@ def write_lines(
             else:
                 chunks = _chunks(lines, "Writing", progress)
                 with draft.open("wb") as stream:
-                    if html and kind == ".html":
+                    if html and kind == _ending(html):
                         pieces = html(json.loads(line) for chunk in chunks for line in chunk)
                         stream.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
                     else:

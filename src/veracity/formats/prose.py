@@ -44,6 +44,7 @@ def markdown(path: Path) -> Row:
 
 
 def html(path: Path) -> Row:
+    """Also gives "scripts": the text of each block of JSON-LD."""
     import trafilatura
     from trafilatura.utils import decode_file
 
@@ -52,11 +53,12 @@ def html(path: Path) -> Row:
     if tree is None:
         return {}
     # Only a date that the page declares: trafilatura's own search also takes copyright years and dates in the text.
-    linked_data = " ".join(tree.xpath("//script[@type='application/ld+json']/text()"))
-    dates = [*tree.xpath(_DECLARED_DATE), *_LINKED_DATA_DATE.findall(linked_data)]
+    scripts = [str(script) for script in tree.xpath("//script[contains(@type, 'application/ld+json')]/text()")]
+    dates = [*tree.xpath(_DECLARED_DATE), *_LINKED_DATA_DATE.findall(" ".join(scripts))]
     about = trafilatura.extract_metadata(tree, extensive=False)
     text = trafilatura.extract(tree, include_comments=False, favor_recall=True)
-    return {"text": text, "title": about.title, "url": about.url, "date": str(dates[0]) if dates else None}
+    date = str(dates[0]) if dates else None
+    return {"text": text, "title": about.title, "url": about.url, "date": date, "scripts": scripts}
 
 
 def pdf(path: Path) -> Row:

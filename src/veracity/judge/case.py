@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from veracity.evidence.voices import copies, voices
+from veracity.formats.ratings import Truth, read_rating
 from veracity.judge.figures import Relation, compare_figures, harmonise
 from veracity.judge.hearsay import is_correction
 from veracity.judge.scope import exclusive, negated
@@ -71,7 +72,7 @@ class Case:
 
 def open_cases(tasks: Sequence[tuple[str, Sequence[Passage]]], as_of: datetime.date) -> list[Case]:
     """A case for each statement and its passages. Those published after `as_of` are set aside."""
-    known = [[p for p in passages if p.text.strip() and p.known_on(as_of)] for _, passages in tasks]
+    known = [[p for p in passages if _asserts(p) and p.known_on(as_of)] for _, passages in tasks]
     groups = [_distinct(passages) for passages in known]
     sentences = [[sentence for passage in group for sentence in split(passage)] for group in groups]
     statements = [statement for statement, _ in tasks]
@@ -83,6 +84,10 @@ def open_cases(tasks: Sequence[tuple[str, Sequence[Passage]]], as_of: datetime.d
         case.too_new = [passage for passage in passages if not passage.known_on(as_of)]
         cases.append(case)
     return cases
+
+
+def _asserts(passage: Passage) -> bool:
+    return bool(passage.text.strip()) and (not passage.review or read_rating(passage.review.rating) is Truth.TRUE)
 
 
 def _distinct(passages: Sequence[Passage]) -> dict[Passage, int]:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from veracity.judge.calibration import decide, probabilities, shipped
 from veracity.judge.case import Case, open_cases
 from veracity.judge.quoting import hearsay_quotes, quotes
+from veracity.judge.review_verdicts import other_evidence, with_reviews
+from veracity.judge.reviews import Bearing, bearings
 from veracity.judge.signals import Signals, signals
 from veracity.judge.stances import settle, supersede
 from veracity.models.entailment import CAREFUL, MULTILINGUAL, QUICK, entailment
@@ -54,9 +56,22 @@ class Judge:
         self._model = model
 
     def judge(self, tasks: Sequence[Task]) -> list[Judgement]:
-        cases = open_cases(tasks, self._as_of)
+        known = [(text, [each for each in passages if each.known_on(self._as_of)]) for text, passages in tasks]
+        reviews = bearings(known, self._read_claims)
+        others = [
+            (text, other_evidence(passages, own, self._as_of))
+            for (text, passages), own in zip(tasks, reviews, strict=True)
+        ]
+        cases = open_cases(others, self._as_of)
         found = self._weigh(cases)
-        return [self._judgement(case, found.get(case)) for case in cases]
+        return [
+            _with_reviews(case.statement, self._judgement(case, found.get(case)), own)
+            for case, own in zip(cases, reviews, strict=True)
+        ]
+
+    def _read_claims(self, pairs: Sequence[tuple[str, str]], english: bool) -> tuple[list[list[float]], str]:
+        reader = self._model or entailment(CAREFUL if english else MULTILINGUAL)
+        return reader.read(pairs).tolist(), reader.version
 
     def _weigh(self, cases: Sequence[Case]) -> dict[Case, Signals]:
         """The signals of each case that has something to read."""
@@ -75,6 +90,14 @@ class Judge:
         chances = probabilities(found, shipped())
         verdict = decide(found, chances)
         return Judgement(verdict, chances, quotes(case, verdict), later, tuple(case.models))
+
+
+def _with_reviews(statement: str, judgement: Judgement, reviews: list[Bearing]) -> Judgement:
+    if not reviews:
+        return judgement
+    weighed = with_reviews(statement, judgement.verdict, judgement.probabilities, judgement.quotes, reviews)
+    models = dict.fromkeys([*judgement.models, *(each.model for each in reviews if each.model)])
+    return Judgement(*weighed, judgement.note, tuple(models))
 
 
 def _in_doubt(found: Signals) -> bool:

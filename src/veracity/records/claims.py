@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, Self
 
-from veracity.records.passages import Passage
+from veracity.records.passages import Passage, Review
 
 
 class Verdict(StrEnum):
@@ -45,6 +45,7 @@ class Quote:
     date: datetime.date | None
     retrieved_at: datetime.datetime | None
     note: str | None = None  # what the reader would not guess, such as "superseded by a newer source"
+    review: Review | None = None  # the quote is then a claim, and the stance is that of its rating
 
     @classmethod
     def of(cls, passage: Passage, stance: Stance, note: str | None = None) -> Self:
@@ -61,6 +62,7 @@ class Quote:
             date=passage.date,
             retrieved_at=passage.retrieved_at,
             note=note,
+            review=passage.review,
         )
 
 

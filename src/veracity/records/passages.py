@@ -13,7 +13,7 @@ class Review:
     """What a fact-checker made of a claim. Its date and link are those of the passage that carries it."""
 
     claim: str
-    rating: str  # in the publisher's own words; empty where it gave none
+    rating: str  # in the publisher's own words
     publisher: str | None = None
     claimant: str | None = None
 

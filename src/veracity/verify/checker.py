@@ -14,7 +14,7 @@ from veracity.models.entailment import CAREFUL, MULTILINGUAL, QUICK
 from veracity.models.hardware import precision
 from veracity.models.hub import model_version
 from veracity.models.reader import READER
-from veracity.records.claims import Check, Claim, Verdict, Vote
+from veracity.records.claims import Check, Claim, Stance, Verdict, Vote
 from veracity.records.errors import InputError
 from veracity.records.passages import Passage, Source
 from veracity.records.rows import Failure
@@ -86,7 +86,21 @@ class Checker:
         for inquiry, retry in zip(stuck, retries, strict=True):
             if inquiry.planned and _improves_on(inquiry.planned, retry):
                 inquiry.planned = retry
+        self._prefer_reviews([inquiry for inquiry in inquiries if not inquiry.claim.program])
         return [each if isinstance(each, Failure) else self._conclude(each) for each in opened]
+
+    def _prefer_reviews(self, inquiries: list[_Inquiry]) -> None:
+        """A fact-check of the whole claim may settle none of its parts, so a claim that was split is tried whole."""
+        retries = {
+            at: self._run(program, inquiry.claim)
+            for at, inquiry in enumerate(inquiries)
+            if any(run.met_review for run in inquiry.runs)
+            and (program := whole(inquiry.claim.text)) not in [run.program for run in inquiry.runs]
+        }
+        execute(list(retries.values()), self._solver, self._search)
+        for at, retry in retries.items():
+            if any(quote.review and quote.stance is not Stance.NEUTRAL for quote in deciding_quotes(retry)):
+                inquiries[at].programs, inquiries[at].planned = [], retry
 
     def _open(self, claim: Claim) -> _Inquiry | Failure:
         if len(claim.text) > LONGEST_CLAIM:

@@ -23,6 +23,7 @@ class Run:
     steps: dict[str, Step] = field(default_factory=dict)
     answers: dict[str, Answer] = field(default_factory=dict)
     judgements: dict[str, Judgement] = field(default_factory=dict)
+    met_review: bool = False  # some step had a fact-check among its evidence
 
     @property
     def verdict(self) -> Verdict:
@@ -83,9 +84,11 @@ def execute(runs: Sequence[Run], solver: Solver, search: Search) -> None:
                 requests = questions if isinstance(step, Question) else statements
                 requests.setdefault((run.text(step), run.evidence), []).append((run, step))
         for requests, solve in ((questions, solver.answer), (statements, solver.verify)):
-            outcomes: Sequence[Answer | Judgement] = solve(_with_evidence(list(requests), search)) if requests else []
-            for askers, solved in zip(requests.values(), outcomes, strict=True):
+            tasks = _with_evidence(list(requests), search)
+            outcomes: Sequence[Answer | Judgement] = solve(tasks) if tasks else []
+            for askers, (_, passages), solved in zip(requests.values(), tasks, outcomes, strict=True):
                 for run, step in askers:
+                    run.met_review |= any(passage.review for passage in passages)
                     run.record(step, solved)
 
 

@@ -10,6 +10,7 @@ from veracity.text.names import name_texts, names
 from veracity.text.words import terms
 
 _FIRST, _FOLLOW_UP = 4, 3  # passages
+_REVIEWS = 8  # fact-checks, beside those
 _DEEPEST = 1000  # results among which to look for passages that are old enough
 _BRIEF = 6  # terms
 _KEPT, _AS_CLOSE = 2, 0.05  # passages that stay by rank alone, and the gap in similarity within which others do
@@ -48,7 +49,7 @@ def _closest(case: Case, passages: list[Passage]) -> list[Passage]:
         if (stances[lead.passage] not in heard or published(lead.passage) > newest)
         and case.selector.coverage([lead]) >= _SAME_MATTER
     }
-    return [each for each in passages if each in kept or each in case.too_new]
+    return [each for each in passages if each in kept or each in case.too_new or each.review]
 
 
 def candidates(source: Source, texts: Sequence[str], as_of: datetime.date) -> list[list[Passage]]:
@@ -62,15 +63,20 @@ def candidates(source: Source, texts: Sequence[str], as_of: datetime.date) -> li
 
 
 def _search(source: Source, queries: Sequence[str], limit: int, as_of: datetime.date) -> list[list[Passage]]:
-    """Passages published after `as_of` take no place. One is kept, last, so that the result can say so."""
+    """Passages published after `as_of` take no place. One is kept, last, so that the result can say so.
+
+    Fact-checks have places of their own, so that they crowd out neither other evidence nor one that dissents.
+    """
     found: dict[str, list[Passage]] = {}
     waiting, depth = list(queries), limit
     while waiting:
         deeper = []
         for query, passages in zip(waiting, source.search(waiting, depth), strict=True):
             known = [passage for passage in passages if passage.known_on(as_of)]
-            found[query] = known[:limit] + [passage for passage in passages if not passage.known_on(as_of)][:1]
-            if len(known) < limit and len(passages) == depth < _DEEPEST:
+            plain, reviews = [each for each in known if not each.review], [each for each in known if each.review]
+            later = [passage for passage in passages if not passage.known_on(as_of)]
+            found[query] = plain[:limit] + reviews[:_REVIEWS] + later[:1]
+            if len(plain) < limit and len(reviews) < _REVIEWS and len(passages) == depth < _DEEPEST:
                 deeper.append(query)
         waiting, depth = deeper, 8 * depth
     return [list(found[query]) for query in queries]
