@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from veracity.detect.prompting.choices import Prompting
     from veracity.evidence.indexing import build_index as index
     from veracity.evidence.matching_api import match, match_many
+    from veracity.formats.claim_review import save_claim_reviews
     from veracity.records.claims import Check, Verdict
     from veracity.records.posts import Finding, Post
     from veracity.records.rows import Failure, to_row
@@ -50,6 +51,7 @@ __all__ = [
     "load_model",
     "match",
     "match_many",
+    "save_claim_reviews",
     "save_report",
     "scan",
     "study",
@@ -80,6 +82,7 @@ _HOMES = {
     "load_model": "detect.folder.load_model",
     "match": "evidence.matching_api.match",
     "match_many": "evidence.matching_api.match_many",
+    "save_claim_reviews": "formats.claim_review.save_claim_reviews",
     "save_report": "studies.reports.save_report",
     "scan": "detect.api.scan",
     "study": "studies.grid.api.study",

@@ -57,7 +57,7 @@ _LABELS = [
         (rf"(?:(?:{_MOSTLY}|{_PARTLY}|very|highly) )?(?:{_MIXED})", Truth.MIXED),
     )
 ]
-_CLAIM = r"(?:(?:the|this|that|these|user s) )?(?:viral )?(?:claim|statement|story|post|rumou?r)s?|this|that|it"
+_CLAIM = r"(?:(?:the|this|that|these) )?(?:viral |user s )?(?:claim|statement|story|post|rumou?r)s?|this|that|it"
 _FRAME = re.compile(
     rf"^(?:(?:{_CLAIM}) (?:is|s|are|was)|we rate (?:{_CLAIM})(?: as)?|rated|(?:esto |eso )?es|(?:isso )?e"
     r"|c est|ce n est|das ist) "
