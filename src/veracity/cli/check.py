@@ -23,7 +23,11 @@ def check(
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Write .jsonl, .csv, .xlsx, .parquet or .html. Resumes if stopped."),
+        typer.Option(metavar="FILE", help="Write .jsonl, .csv, .xlsx, .parquet, .html or .jsonld. Resumes if stopped."),
+    ] = None,
+    publisher: Annotated[str | None, typer.Option(metavar="NAME", help="For .jsonld (ClaimReview): your name.")] = None,
+    review_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="For .jsonld: where you will publish. {id} is the claim's id.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
     as_of: Annotated[
@@ -49,6 +53,7 @@ def check(
 ) -> None:
     """Check a claim, or a file of claims, against evidence."""
     from veracity.cli.check_view import checks_html
+    from veracity.formats.claim_review import claim_review_rendering
     from veracity.formats.claims import read_claims
     from veracity.formats.files import open_text
     from veracity.formats.output import check_output
@@ -88,8 +93,9 @@ def check(
         has_evidence |= isinstance(item, Failure) or item.evidence is not None
     if not (wheres or has_evidence or closed_book):
         raise InputError("Say where to look: --evidence with a folder of documents, an index, or wikipedia.")
+    rendering = claim_review_rendering(out, publisher, review_url) or checks_html
     if out:
-        check_output(out, list(filter(None, (input_file, program))), checks_html, total)
+        check_output(out, list(filter(None, (input_file, program))), rendering, total)
 
     from veracity.evidence.sources import keep_apart, open_sources
 
@@ -110,7 +116,7 @@ def check(
         # With the date here, a run on a later day names the option that would resume the earlier one.
         uses=lambda: {f"--as-of {checker.as_of}", *checker.downloaded_models()},
         emit=_printer(as_json),
-        html=checks_html,
+        html=rendering,
         total=total,
     )
     finish(summary, out, name_failure=bool(input_file or out))
