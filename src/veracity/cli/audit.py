@@ -80,7 +80,8 @@ def order(
     parent_column: Annotated[str | None, column_option("the id that a reply answers")] = None,
 ) -> None:
     """Measure how much a language model's labels depend on the order in which they are listed."""
-    from veracity.cli.order_view import show_order, show_plan
+    from veracity.cli.bill_view import print_bill
+    from veracity.cli.order_view import show_order
     from veracity.records.rows import to_row
     from veracity.studies.order import plan_audit
     from veracity.studies.reports import check_report_path, save_report
@@ -97,7 +98,8 @@ def order(
         )
         report = None if dry_run else plan.run(progress=progress)
     if report is None:
-        show_plan(plan, prompting, examples is not None, as_json)
+        to_fit = prompting if examples else None
+        print_bill(plan.bill(), plan.detector, to_fit, as_json, plan.notes, len(plan.orders))
         return
     if as_json:
         print(json.dumps(to_row(report)))

@@ -1,10 +1,11 @@
 """`--dry-run`: a prompt, and what the run would cost."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from veracity.cli.common import printable
 from veracity.detect.model import Model, tidied_or_failed
 from veracity.detect.prompting.api import prompted_model
+from veracity.detect.prompting.billing import Bill
 from veracity.detect.prompting.choices import Prompting
 from veracity.detect.prompting.detector import Prompted, calls_to_fit
 from veracity.detect.threads.window import Window
@@ -22,16 +23,24 @@ def show_bill(model: Model, posts: Iterable[Post], to_fit: Prompting | None, as_
     if not isinstance(model.detector, Prompted):
         raise InputError(_NEEDS_LLM)
     ready = (model.window.cut(post) for post in map(tidied_or_failed, posts) if isinstance(post, Post))
-    bill = model.detector.bill(ready)
-    setting_up = calls_to_fit(to_fit, len(model.labels)) if to_fit else 0
+    print_bill(model.detector.bill(ready), model.detector, to_fit, as_json)
+
+
+def print_bill(
+    bill: Bill, detector: Prompted, to_fit: Prompting | None, as_json: bool, notes: Sequence[str] = (), orders: int = 0
+) -> None:
+    """An audit has `notes` and `orders`."""
+    setting_up = calls_to_fit(to_fit, len(detector.settings.labels)) if to_fit else 0
     if as_json:
-        print_json(to_row(bill) | {"most_calls_to_set_up": setting_up})
+        print_json(to_row(bill) | ({"orders": orders} if orders else {}) | {"most_calls_to_set_up": setting_up})
         return
-    estimate = "about " * bool(model.detector.prompting.llm_url)
+    estimate = "about " * bool(detector.prompting.llm_url)
+    asked = f"Posts: {bill.posts:,}." + f" Orders: {orders}." * bool(orders)
     lines = [
         bill.prompt,
         "",
-        f"Posts: {bill.posts:,}. Calls: {bill.calls:,}, with {estimate}{bill.tokens:,} tokens of prompts.",
+        *notes,
+        f"{asked} Calls: {bill.calls:,}, with {estimate}{bill.tokens:,} tokens of prompts.",
     ]
     if bill.most_calls > bill.calls:
         lines.append(

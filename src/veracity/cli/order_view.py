@@ -6,11 +6,6 @@ from rich.console import Console
 
 from veracity.cli.common import printable
 from veracity.cli.eval_view import laid_out
-from veracity.detect.prompting.choices import Prompting
-from veracity.detect.prompting.detector import calls_to_fit
-from veracity.formats.json_lines import print_json
-from veracity.records.rows import to_row
-from veracity.studies.order import OrderPlan
 from veracity.studies.order_figures import OrderAudit
 from veracity.studies.order_tables import PREFERENCE, order_introduction, order_tables, ranked
 from veracity.studies.tables import Table
@@ -40,19 +35,6 @@ def show_order(audit: OrderAudit) -> None:
     if audit.scores and len(audit.orders) > _LISTED:
         best, *_, worst = (", ".join(audit.orders[at]) for at in ranked(audit.scores))
         console.print(printable(f"Best order: {best}.\nWorst order: {worst}."), style="dim")
-
-
-def show_plan(plan: OrderPlan, prompting: Prompting, fitted: bool, as_json: bool) -> None:
-    """`prompting` is the strategy of a real run, and `fitted` tells whether that would learn from examples."""
-    bill, setting_up = plan.bill(), calls_to_fit(prompting, len(plan.model.labels)) * fitted
-    if as_json:
-        print_json(to_row(bill) | {"orders": len(plan.orders), "most_calls_to_set_up": setting_up})
-        return
-    cost = f"Calls: {bill.calls:,}, with about {bill.tokens:,} tokens of prompts."
-    lines = [bill.prompt, "", *plan.notes, f"Posts: {bill.posts:,}. Orders: {len(plan.orders)}. {cost}"]
-    if more := bill.most_calls - bill.calls + setting_up:
-        lines.append(f"Setting up and debiasing take up to {more:,} more calls.")
-    print(printable("\n".join([*lines, "Replies that are already cached will cost nothing."])))
 
 
 def _shaded(table: Table) -> Table:

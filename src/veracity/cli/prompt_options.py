@@ -88,6 +88,12 @@ def _prompting(given: dict[str, Any]) -> Prompting | None:
         if given:
             raise InputError(f"--{next(iter(given)).replace('_', '-')} needs --llm, with the name of a language model.")
         return None
+    if not given["llm"].strip():
+        raise InputError("--llm needs the name of a language model.")
+    if "selection" in given and "shots" not in given:
+        raise InputError("--selection chooses the examples of --shots. Add their number, as in --shots 3.")
+    if "wording" in given and given.get("instruction") == "binary":
+        raise InputError("--wording does not apply to --instruction binary, which has one question.")
     if "templates" in given:
         from veracity.detect.prompting.phrases import read_templates
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 
 import numpy as np
 
@@ -88,8 +89,10 @@ class Model:
 
     def _findings(self, posts: Sequence[Post], explain: bool) -> Iterator[Finding | Failure]:
         if self.detector.gives_accounts:
-            explained = self._explain(posts)
-            return self.findings_from(posts, explained.probabilities, explained.accounts, explain)
+            told = self.detector.explain(posts)
+            probabilities = self._calibrated(told.probabilities)
+            outcomes = zip(told.accounts, told.probabilities.argmax(1), self.decide(probabilities), strict=True)
+            return self.findings_from(posts, probabilities, starmap(self._reconciled, outcomes), explain)
         if explain:
             explained = self._explain(posts)
             probabilities, tokens = explained.probabilities, explained.tokens
@@ -104,6 +107,13 @@ class Model:
             for post, code, why, known in zip(posts, chosen.tolist(), found, familiar, strict=True)
         )
         return self.findings_from(posts, probabilities, accounts, explain)
+
+    def _reconciled(self, account: Account | ReplyError, favoured: int, chosen: int) -> Account | ReplyError:
+        """Calibration and a threshold may overrule the label that an account argues for."""
+        if isinstance(account, ReplyError) or favoured == chosen:
+            return account
+        overruled = f"{account.explanation} Weighed against held-out posts, this counts as {self.labels[chosen]}."
+        return Account(overruled, account.reasons, account.unsure)
 
     def findings_from(
         self, posts: Sequence[Post], probabilities: Floats, accounts: Iterable[Account | ReplyError], explain: bool

@@ -1,7 +1,7 @@
 """Who does a scan: a trained model, a prompted one, or the first with the second as its adviser."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from veracity.detect.prompting.choices import Prompting
 from veracity.detect.prompting.triage import USUAL_BUDGET, Budget, Triage
 from veracity.detect.protocol import Progress, silent
 from veracity.detect.threads.window import Window
-from veracity.formats.posts import PostSource, read_labelled
+from veracity.formats.posts import PostSource
 from veracity.records.errors import InputError
 from veracity.records.posts import Post
 from veracity.records.rows import Failure
@@ -58,6 +58,7 @@ def assemble(
     precision: float | None,
     window: Window,
     progress: Progress = silent,
+    columns: Mapping[str, str] = {},
 ) -> Team:
     if budget is not None and (model is None or not prompting):
         raise InputError("--llm-budget needs both --model and --llm.")
@@ -69,17 +70,19 @@ def assemble(
         if labels is not None or examples is not None:
             raise InputError("--labels and --examples are for --llm. A trained model has its own.")
         return Team(model)
-    from veracity.detect.prompting.api import adviser, prompted_model
+    from veracity.detect.prompting.api import adviser, prompted_model, read_examples
 
     prompting = replace(prompting, wording=prompting.wording or 1)  # comparing them is for training
     if model is None:
         if precision is not None:
             raise InputError("--precision needs held-out posts. Get them with: veracity train --method prompt")
-        labelled = None if examples is None else read_labelled(examples)
+        labelled = None if examples is None else read_examples(examples, columns)
         return Team(prompted_model(prompting, labels, labelled, window=window, progress=progress).aimed(flag))
     if examples is not None:
         raise InputError("With --model, the examples are the labelled posts that it keeps. Leave out --examples.")
     if model.card.settings.prompting:
         raise InputError("This model already asks a language model, so leave out --llm.")
+    if not model.card.threads and (prompting.refine or prompting.view not in ("source", "comments")):
+        raise InputError("--view and --refine are for threads, but this model learned from posts with no replies.")
     limit = Budget.of(USUAL_BUDGET if budget is None else budget)
     return Team(model, adviser(model, prompting, labels, progress), limit)

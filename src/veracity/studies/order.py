@@ -8,15 +8,15 @@ from math import factorial
 import numpy as np
 
 from veracity.detect.model import Model
-from veracity.detect.prompting.api import prompted_model
+from veracity.detect.prompting.api import prompted_model, read_examples
 from veracity.detect.prompting.billing import Bill
 from veracity.detect.prompting.choices import Prompting
 from veracity.detect.prompting.detector import Prompted
-from veracity.detect.prompting.label_sets import LabelSource
+from veracity.detect.prompting.label_sets import LabelSource, meaning_key
 from veracity.detect.prompting.orders import Order, all_orders, blocks
+from veracity.detect.prompting.voting import order_blocks
 from veracity.detect.protocol import Progress, silent
 from veracity.detect.training import usable
-from veracity.formats.labels import label_key
 from veracity.formats.posts import PostSource, read_labelled
 from veracity.measure.copies import near_copies
 from veracity.measure.scores import Codes, Floats
@@ -85,16 +85,11 @@ class OrderPlan:
 
     def bill(self) -> Bill:
         """When all orders are asked, the debiased detector has every reply that it may need."""
-        usual, size = self.detector.bill(self.posts), len(self.model.labels)
+        size = len(self.model.labels)
         rounds = len(self.orders) // size
-        more = 0 if len(self.orders) == factorial(size) else len(self.starts) - 1
-        return replace(
-            usual,
-            calls=rounds * usual.calls,
-            most_calls=rounds * usual.calls + more * usual.most_calls,
-            tokens=rounds * usual.tokens,
-            most_tokens=rounds * usual.tokens + more * usual.most_tokens,
-        )
+        others = 0 if len(self.orders) == factorial(size) else len(self.starts) - 1
+        each = len(order_blocks(self.detector.prompting, self.orders[0]))
+        return self.detector.bill(self.posts, (rounds, rounds + others * each))
 
     def run(self, resamples: int = 1000, progress: Progress = silent) -> OrderAudit:
         check_draws(resamples, self.seed)
@@ -195,7 +190,7 @@ def plan_audit(
     prompting = Prompting.of(llm)
     _check(prompting, sample, seed)
     data = read_labelled(labelled, columns, need_labels=False)
-    taught = None if examples is None else read_labelled(examples, columns)
+    taught = None if examples is None else read_examples(examples, columns)
     if labels is None and taught is None and len(labels := sorted(set(data.labels) - {""})) < 2:
         raise InputError(
             "These posts have fewer than two labels. Name those to choose among, as in --labels real,fake."
@@ -220,8 +215,8 @@ def _check(prompting: Prompting, sample: int | None, seed: int) -> None:
 
 
 def _gold(written: Sequence[str], labels: Sequence[str]) -> Codes:
-    codes = {label_key(label): code for code, label in enumerate(labels)}
-    return np.array([codes.get(label_key(label), NO_LABEL) for label in written], dtype=np.int64)
+    codes = {meaning_key(label): code for code, label in enumerate(labels)}
+    return np.array([codes.get(meaning_key(label), NO_LABEL) for label in written], dtype=np.int64)
 
 
 def _unscored(data: LabelledPosts, gold: Codes, labels: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -10,10 +11,14 @@ from tests.llm_readers import cue_reader, examples_in, listed, post_in, weighted
 from tests.llm_server import llm_server  # noqa: F401
 from tests.posts import CUES, made_up, right
 from veracity import Failure, Prompting
-from veracity.detect.prompting.api import prompted_model
+from veracity.detect.prompting.api import prompted_model, read_examples
+from veracity.detect.prompting.detector import calls_to_fit
+from veracity.detect.prompting.phrases import Phrases
 from veracity.formats.posts import read_labelled
+from veracity.models.language import Prompt, language_model
 from veracity.records.errors import InputError
 from veracity.records.posts import Post
+from veracity.studies.order import OrderPlan
 
 LABELS = ["fake", "real", "satire"]
 TRAIN, NEW = made_up(fake=30, real=30, satire=30), made_up(1, fake=4, real=4, satire=4)
@@ -265,3 +270,104 @@ def test_a_local_model_is_saved_by_commit_and_gives_the_same_again(tmp_path):
     again = veracity.load_model(tmp_path)
     np.testing.assert_array_equal(model.probabilities(["a secret"]), again.probabilities(["a secret"]))
     assert again.detector.calls == 0
+
+
+def threads(count, replies=2):
+    rows = []
+    for row in made_up(fake=count, real=count):
+        rows.append(row | {"parent_id": ""})
+        rows += [
+            {"id": f"{row['id']}.{at}", "text": f"Why {row['id']} {at}?", "label": "", "parent_id": row["id"]}
+            for at in range(replies)
+        ]
+    return read_labelled(rows)
+
+
+def refining(request):
+    return len(request["messages"]) == 1
+
+
+def keeping(request):
+    return Phrases("en")("refine_keep") if refining(request) else "fake"
+
+
+def test_a_bill_counts_the_refining_of_examples_and_sends_none_of_them(server):
+    server.script = keeping
+    model = prompted_model(server.llm(shots=1, refine=True, raw=True, wording=1), None, threads(2))
+    posts = [Post("", "a town")]
+    bill = model.detector.bill(posts)
+    assert not server.requests
+    model.findings(posts)
+    assert bill.calls == len(server.requests) == 5
+
+
+def test_an_example_that_cannot_be_refined_is_shown_whole(server):
+    server.script = lambda request: "I'm sorry" if refining(request) else "fake"
+    model = prompted_model(server.llm(shots=1, refine=True, raw=True, wording=1), None, threads(2))
+    assert model.findings([Post("", "a town")])[0].label == "fake"
+    assert "Why" in json.dumps(server.requests[-1])
+
+
+def test_an_audit_is_billed_once_for_refining(server):
+    labelled = threads(1)
+    plain, refined = (
+        OrderPlan.of(prompted_model(server.llm(refine=refine), "reddit"), labelled).bill() for refine in (False, True)
+    )
+    assert refined.calls - plain.calls == 4
+
+
+def test_a_reduced_thread_leaves_room_for_all_the_reasoning(server):
+    server.script = ["fake"]
+    prompted_model(server.llm(instruction="cot", raw=True, context=2000), "news").findings(threads(1, 300).posts[:1])
+    request = server.requests[0]
+    instruction, text = (message["content"] for message in request["messages"])
+    size = language_model("m", server.url).size(Prompt(instruction=instruction, text=text))
+    assert 1900 < size + request["max_tokens"] <= 2000
+
+
+def test_examples_may_spell_a_ready_label_otherwise(server):
+    server.script = ["rumour"]
+    examples = [row | {"label": "Rumor" if row["label"] == "fake" else "non-rumor"} for row in TRAIN]
+    scan(server, ["a town"], "rumour", examples, shots=1, raw=True)
+    [request] = server.requests
+    for text, label in examples_in(request):
+        assert (label == "rumour") == any(cue in text for cue in CUES["fake"])
+
+
+def test_columns_named_for_the_posts_apply_to_examples_that_have_them(tmp_path):
+    (file := tmp_path / "examples.csv").write_text("title,blurb,label\nwrong,right,fake\n")
+    assert read_examples(file, {"text": "blurb", "id": "number"}).posts[0].text == "right"
+    assert read_examples(file, {"text": "body"}).posts[0].text == "wrong"
+
+
+def test_hard_examples_cost_nothing_when_none_is_wanted():
+    assert calls_to_fit(Prompting("m", wording=1, selection="hard"), 2) == 0
+
+
+def test_a_yes_that_is_also_the_no_is_refused(server):
+    with pytest.raises(InputError, match="yes and no must be two different words"):
+        scan(server, instruction="binary", templates={"yes": "No"})
+
+
+@pytest.mark.parametrize("own", [None, "http://localhost:1/v1"])
+def test_a_saved_strategy_can_be_allowed_a_distant_server_that_only_refines(own):
+    far = "https://far.example.invalid/v1"  # nothing connects to it
+    saved = Prompting("m", own, refine=True, refine_llm="r", refine_llm_url=far)
+    with pytest.raises(InputError, match=f"add: --llm-url {far}"):
+        saved.served_at(None)
+    assert saved.served_at(far) == saved
+    with pytest.raises(InputError, match="one server on another machine"):
+        replace(saved, llm_url="https://other.example.invalid/v1").served_at(far)
+
+
+def test_a_row_says_when_the_model_is_overruled(server):
+    model = prompted_model(server.llm(), "news")
+    leaning = replace(model, decision=replace(model.decision, factors=(100.0, 1.0)))
+    overruled, agreed = leaning.findings([Post("", "a report"), Post("", "a secret")])
+    assert "favours real" in overruled.explanation and overruled.explanation.endswith("counts as fake.")
+    assert "counts as" not in agreed.explanation
+
+
+def test_a_thread_option_is_refused_when_the_small_model_passes_on_no_replies(server):
+    with pytest.raises(InputError, match="--view and --refine are for threads"):
+        veracity.scan(NEW, veracity.train(TRAIN, method="majority"), llm=server.llm(view="graph"))

@@ -265,3 +265,21 @@ def test_a_shipped_study_runs_by_name_on_the_users_model(write, llm_server, tmp_
     assert found.complete and len(found.cells) == 9
     assert list(layout.sections(found))[1].text == ["Throughout: politifact, grouped, raw."]
     assert table(found, "Published").rows[0] == ["GPT-3.5-turbo, vanilla", "88.95", "68.8", "70.37"]
+
+
+def test_a_post_that_met_an_error_is_asked_about_again_and_no_other(write, llm_server):
+    error = llm_server.error(400, "Try later.")
+    llm_server.script = lambda request: error if "test0 " in asked(request) else knowing(request)
+    assert not study(write()).complete
+    llm_server.script = knowing
+    llm_server.requests.clear()
+    assert accuracies(study(write())) == [1] and len(llm_server.requests) == 1
+
+
+def test_the_posts_may_spell_a_ready_label_otherwise(write, llm_server, tmp_path):
+    for file in tmp_path.glob("*.jsonl"):
+        file.write_text(file.read_text().replace('"fake"', '"rumor"').replace('"real"', '"non-rumor"'))
+    llm_server.script = lambda request: "rumour" if knowing(request) == "fake" else "non-rumour"
+    found = study(write("[[table]]\norder_audit = true", data=f'{DATA}labels = "rumour"\n'))
+    assert accuracies(found) == [1]
+    assert found.tables[0].audits[0].audit.scores

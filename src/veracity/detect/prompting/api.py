@@ -3,6 +3,7 @@
 import datetime
 import hashlib
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 
 import numpy as np
@@ -14,13 +15,13 @@ from veracity.detect.flags import known_flags
 from veracity.detect.model import Model
 from veracity.detect.prompting.choices import Label, Prompting
 from veracity.detect.prompting.detector import Prompted
-from veracity.detect.prompting.label_sets import LabelSource, define, read_labels
+from veracity.detect.prompting.label_sets import LabelSource, define, meaning_key, read_labels
 from veracity.detect.protocol import Lesson, Progress, silent
 from veracity.detect.repeats import comparable
 from veracity.detect.settings import Settings
 from veracity.detect.threads.window import WHOLE, Window
 from veracity.detect.training import usable
-from veracity.formats.labels import label_key
+from veracity.formats.posts import PostSource, read_labelled
 from veracity.measure.copies import near_copies
 from veracity.records.errors import InputError
 from veracity.records.posts import LabelledPosts, Post
@@ -52,6 +53,18 @@ def adviser(small: Model, prompting: Prompting, labels: LabelSource | None, prog
     examples = LabelledPosts(posts, [small.labels[code] for code in kept.labels], [""] * len(posts))
     defined = define(small.labels, labels, prompting.language)
     return _untrained(Settings("prompt", window=small.window, prompting=prompting, labels=defined), examples, progress)
+
+
+def read_examples(source: PostSource, columns: Mapping[str, str]) -> LabelledPosts:
+    """`columns` were named for the posts. The examples may be laid out alike, or have none of those names."""
+    source = list(source) if isinstance(source, Iterator) else source
+    try:
+        return read_labelled(source, columns)
+    except InputError as error:
+        present = {role: name for role, name in columns.items() if f"no column named {name!r}" not in str(error)}
+        if len(present) == len(columns):
+            raise
+    return read_examples(source, present)
 
 
 def _untrained(settings: Settings, examples: LabelledPosts | None, progress: Progress) -> Model:
@@ -104,11 +117,11 @@ def _labels(prompting: Prompting, labels: LabelSource | None, examples: Labelled
 
 
 def _lesson(examples: LabelledPosts, names: list[str], window: Window, progress: Progress) -> Lesson:
-    numbers = {label_key(name): number for number, name in enumerate(names)}
-    if strangers := sorted({label for label in examples.labels if label_key(label) not in numbers}):
+    numbers = {meaning_key(name): number for number, name in enumerate(names)}
+    if strangers := sorted({label for label in examples.labels if meaning_key(label) not in numbers}):
         raise InputError(f"The examples have the label {strangers[0]!r}, which is not one of: {', '.join(names)}.")
     if not examples.posts:
         raise InputError("The examples hold no post with both a text and a label.")
     posts = list(map(window.cut, examples.posts))
-    codes = np.array([numbers[label_key(label)] for label in examples.labels])
+    codes = np.array([numbers[meaning_key(label)] for label in examples.labels])
     return Lesson(posts, codes, len(names), near_copies(map(comparable, posts)), progress)

@@ -1,7 +1,7 @@
 """Putting posts to a language model, with the labels in given orders."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -58,12 +58,14 @@ class Asker:
     def room(self) -> int:
         """The tokens that a prompt may have."""
         known = [each for each in (self.prompting.context, self.model.context) if each]
-        thinking = REASONING // 2 if self.prompting.instruction == "cot" else 0
-        return min(known, default=UNKNOWN_CONTEXT) - thinking - _SLACK
+        context = min(known, default=UNKNOWN_CONTEXT)
+        # A small context cannot spare all that reasoning may take, and small models write less.
+        thinking = min(REASONING, max(REASONING // 2, context // 4)) if self.prompting.instruction == "cot" else 0
+        return context - thinking - _SLACK
 
     def check(self) -> None:
-        """Refuses a strategy under which no post could be labelled."""
-        [case] = self.cases([Post("", "…")])
+        """Refuses a strategy under which no post could be labelled. It asks nothing, so examples stay unrefined."""
+        [case] = replace(self, refiner=None).cases([Post("", "…")])
         try:
             size = self._size(_raised(case))
         except ReplyError as error:
@@ -116,8 +118,12 @@ class Asker:
 
     def _reasoned(self, prompts: list[Prompt], orders: Sequence[Order]) -> list[Answer | ReplyError]:
         thoughts = self.model.complete(prompts, max_tokens=REASONING, stop=_ENOUGH_REASONING)
-        thought = [each for each in zip(prompts, orders, thoughts, strict=True) if isinstance(each[2], str)]
-        replies = iter(self.model.choose([self.wording.concluding(*each) for each in thought], self.wording.options))
+        concluding = [
+            self.wording.concluding(prompt, order, thought)
+            for prompt, order, thought in zip(prompts, orders, thoughts, strict=True)
+            if isinstance(thought, str)
+        ]
+        replies = iter(self.model.choose(concluding, self.wording.options))
 
         def answer(reasoning: str) -> Answer | ReplyError:
             return reply if isinstance(reply := next(replies), ReplyError) else Answer(np.array(reply), reasoning)
@@ -145,7 +151,7 @@ class Asker:
             bare = self.model.size(Prompt(text=""))
             [refined] = self._refined([post])
             shown = show(
-                _raised(refined).post,
+                post if isinstance(refined, ReplyError) else refined.post,  # or it would fail every post
                 self.prompting.view,
                 self.wording.phrases,
                 lambda text: self.model.size(Prompt(text=text)) - bare <= room,

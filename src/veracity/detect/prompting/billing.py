@@ -26,10 +26,12 @@ class Bill:
     too_long: int  # posts
 
 
-def bill(voting: Voting, posts: Iterable[Post]) -> Bill:
+def bill(voting: Voting, posts: Iterable[Post], rounds: tuple[int, int] | None = None) -> Bill:
+    """`rounds` is the fewest and the most blocks of orders for each post, if not those of a vote."""
     asker, refiner, block = replace(voting.asker, refiner=None), voting.asker.refiner, voting.blocks[0]
     first, count, too_long = "", 0, 0
     calls = tokens = refining_calls = refining_tokens = 0
+    examples: set[int] = set()
 
     def sizes(case: Case) -> list[int]:
         found = list(map(asker.model.size, asker.prompts(case, block[0])))
@@ -38,8 +40,11 @@ def bill(voting: Voting, posts: Iterable[Post]) -> Bill:
     stream = iter(posts)
     batches = iter(lambda: list(islice(stream, _BATCH)), [])
     for number, batch in enumerate(chain([[] if asker.prompting.raw else voting.references], batches)):
+        new_examples: list[Post] = []
         for case in asker.cases(batch):
             if isinstance(case, Case):
+                new_examples += [asker.shots.examples[at][0] for at in case.examples if at not in examples]
+                examples.update(case.examples)
                 own = sizes(case)
                 calls, tokens = calls + len(own), tokens + sum(own)
                 if number:
@@ -47,17 +52,17 @@ def bill(voting: Voting, posts: Iterable[Post]) -> Bill:
                     too_long += not asker.fits(case)
         count += len(batch) if number else 0
         if refiner:
-            questions = refining_prompts(batch, asker.wording.phrases)
+            questions = refining_prompts([*batch, *new_examples], asker.wording.phrases)
             refining_calls += len(questions)
             refining_tokens += sum(map(refiner.size, questions))
-    rounds = len(voting.blocks)
+    fewest, most = rounds or (1, len(voting.blocks))
     return Bill(
         first,
         count,
-        calls + refining_calls,
-        calls * rounds + refining_calls,
-        tokens + refining_tokens,
-        tokens * rounds + refining_tokens,
+        calls * fewest + refining_calls,
+        calls * most + refining_calls,
+        tokens * fewest + refining_tokens,
+        tokens * most + refining_tokens,
         too_long,
     )
 

@@ -49,14 +49,21 @@ class Prompting:
 
     def served_at(self, url: str | None) -> "Prompting":
         """For a strategy from a file, which may be someone else's: posts leave the machine only for a named server."""
-        if url and not self.llm_url:
+        servers = (self.llm_url, self.refine_llm_url)
+        remote = list(dict.fromkeys(server.rstrip("/") for server in servers if server and not is_loopback(server)))
+        if len(remote) > 1:
+            raise InputError(
+                f"A saved detector can use one server on another machine, but this one has {' and '.join(remote)}. "
+                "Scan with --llm and --examples instead."
+            )
+        if not url:
+            if remote:
+                raise InputError(f"This would send your posts to {remote[0]}. To agree, add: --llm-url {remote[0]}")
+            return self
+        if not (old := remote[0] if remote else self.llm_url or self.refine_llm_url):
             raise InputError(f"--llm-url does not apply: {self.llm} runs on this machine.")
-        shared = self.refine_llm_url == self.llm_url
-        moved = replace(self, llm_url=url, refine_llm_url=url if shared else self.refine_llm_url) if url else self
-        for server in (moved.llm_url, moved.refine_llm_url):
-            if server and server != url and not is_loopback(server):
-                raise InputError(f"This would send your posts to {server}. To agree, add: --llm-url {server}")
-        return moved
+        own, refining = (url if server and server.rstrip("/") == old.rstrip("/") else server for server in servers)
+        return replace(self, llm_url=own, refine_llm_url=refining)
 
     def check(self) -> None:
         known = {"instruction": INSTRUCTIONS, "selection": SELECTIONS, "view": VIEWS, "language": LANGUAGES}

@@ -38,7 +38,8 @@ def calls_to_fit(prompting: Prompting, classes: int) -> int:
     """At most, and not counting replies to refine."""
     each = {"cot": 2, "binary": classes}.get(prompting.instruction, 1)
     comparing = 0 if prompting.wording or prompting.instruction == "binary" else WORDINGS * max(_COMPARED, classes)
-    tried = TRIED * prompting.shots * classes + max(_REFERENCES, classes) if prompting.selection == "hard" else 0
+    references = 0 if prompting.raw else max(_REFERENCES, classes)
+    tried = TRIED * prompting.shots * classes + references if prompting.shots and prompting.selection == "hard" else 0
     return each * (comparing + tried * sum(map(len, order_blocks(prompting, tuple(range(classes))))))
 
 
@@ -113,8 +114,8 @@ class Prompted(Detector):
         tokens = Tokens([post.text for post in posts])
         return Explained(self._stacked(votes), tokens, np.zeros((len(tokens), len(self._labels))), accounts=accounts)
 
-    def bill(self, posts: Iterable[Post]) -> Bill:
-        return bill(self._voting(), posts)
+    def bill(self, posts: Iterable[Post], rounds: tuple[int, int] | None = None) -> Bill:
+        return bill(self._voting(), posts, rounds)
 
     def check(self) -> None:
         """Refuses a strategy under which no post could be labelled."""

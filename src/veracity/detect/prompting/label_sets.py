@@ -47,6 +47,7 @@ _SPELLINGS = {
 _UNAMBIGUOUS = ("misinformation", "rumour", "satire", "misleading", "other")
 _MEANINGLESS = re.compile(r"(label|class|category)?([\W\d_]*|[a-z]\d*)|yes|no|是|否")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_OPTION = "--labels (for train, --definitions)"
 _COMMA = re.compile("[,，、]")
 
 
@@ -61,15 +62,15 @@ def read_labels(source: LabelSource, language: str) -> tuple[Label, ...]:
 
 def define(names: Sequence[str], source: LabelSource | None, language: str) -> tuple[Label, ...]:
     """The labels of training data, in their order and spelling, as `source` or else a ready set defines them."""
-    keys = list(map(_key, names))
+    keys = list(map(meaning_key, names))
     definitions = dict.fromkeys(keys, "")
     if source is not None:
         given = _listed(source)
         _check([name for name, _ in given])
-        definitions = {_key(name): definition for name, definition in given}
+        definitions = {meaning_key(name): definition for name, definition in given}
         if definitions.keys() != set(keys):
             raise InputError(
-                f"--labels has {listed([name for name, _ in given])}, but the examples have {listed(names)}. "
+                f"{_OPTION} has {listed([name for name, _ in given])}, but the examples have {listed(names)}. "
                 "They must be the same."
             )
     labels = _labels([(_line(name), definitions[key]) for name, key in zip(names, keys, strict=True)], language)
@@ -88,10 +89,10 @@ def _listed(source: LabelSource) -> _Listed:
 def _names(typed: str) -> Sequence[str]:
     if _COMMA.search(typed):
         return _COMMA.split(typed)
-    if names := ready_sets().get(_key(typed)):
+    if names := ready_sets().get(meaning_key(typed)):
         return names
     raise InputError(
-        f"--labels takes a ready set ({', '.join(ready_sets())}), two or more names with commas between, or a table "
+        f"{_OPTION} takes a ready set ({', '.join(ready_sets())}), two or more names with commas between, or a table "
         f"of labels and definitions ({', '.join(TABLE_ENDINGS)}), not {typed[:200]!r}."
     )
 
@@ -113,7 +114,8 @@ def _line(value: Any) -> str:
     return line
 
 
-def _key(name: str) -> str:
+def meaning_key(name: str) -> str:
+    """Like `label_key`, and also the same for "rumor", "rumours" and "谣言"."""
     return _SPELLINGS.get(key := label_key(name), key)
 
 
@@ -123,7 +125,7 @@ def _check(names: Sequence[str]) -> None:
         raise InputError(f"A language model chooses from 2 to {MOST_LABELS} labels, but {found}.")
     seen: dict[str, str] = {}
     for number, name in enumerate(names, 1):
-        if not (key := _key(name)):
+        if not (key := meaning_key(name)):
             raise InputError(f"Label {number} of {len(names)} has no name.")
         if key in seen:
             raise InputError(f"{listed([seen[key], name])}: these are the same label. Keep one.")
@@ -132,17 +134,17 @@ def _check(names: Sequence[str]) -> None:
 
 def _labels(given: _Listed, language: str) -> tuple[Label, ...]:
     _check([name for name, _ in given])
-    known = _known({_key(name) for name, _ in given})
-    if vague := [name for name, definition in given if not definition and _MEANINGLESS.fullmatch(_key(name))]:
+    known = _known({meaning_key(name) for name, _ in given})
+    if vague := [name for name, definition in given if not definition and _MEANINGLESS.fullmatch(meaning_key(name))]:
         raise InputError(
             f"A language model cannot know what is meant by {listed(vague)}. "
-            "Give --labels a table with the columns label and definition."
+            f"Give {_OPTION} a table with the columns label and definition."
         )
     # A prompt should not mix translated labels with others, nor translate a label that the user has redefined.
-    translate = all(_key(name) in known and name.isascii() and not definition for name, definition in given)
+    translate = all(meaning_key(name) in known and name.isascii() and not definition for name, definition in given)
     labels = []
     for name, definition in given:
-        ready = known.get(_key(name), {})
+        ready = known.get(meaning_key(name), {})
         word = ready["word"].get(language, name) if translate else name
         labels.append(Label(name, word, definition or ready.get(language, "")))
     return tuple(labels)
@@ -150,7 +152,10 @@ def _labels(given: _Listed, language: str) -> tuple[Label, ...]:
 
 def _known(keys: set[str]) -> dict[str, Any]:
     """The entries of labels.toml that are safe to use among these labels."""
-    sets = {name: {_key(label): entry for label, entry in labels.items()} for name, labels in _ready()["sets"].items()}
+    sets = {
+        name: {meaning_key(label): entry for label, entry in labels.items()}
+        for name, labels in _ready()["sets"].items()
+    }
     for entries in sets.values():
         if entries.keys() == keys:
             return entries

@@ -10,9 +10,12 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
+from veracity.formats.files import require_file
+from veracity.formats.labels import label_key
 from veracity.records.errors import InputError
 
 _FILES = ("posts.toml", "threads.toml")
+_OPPOSITES = (("yes", "no"), ("refine_keep", "refine_drop"))
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")  # those that JSON leaves as they are
 
 
@@ -28,6 +31,9 @@ class Phrases:
                 places = " and ".join(f"${each}" for each in wanted) or "no $placeholder"
                 raise InputError(f"The template {name} must be a text with {places}. Write a dollar sign as $$.")
         self.texts = built_in | dict(reworded)
+        for pair in _OPPOSITES:
+            if len({*(label_key(self(name)) for name in pair), ""}) < 3:
+                raise InputError(f"The templates {' and '.join(pair)} must be two different words.")
 
     def __call__(self, name: str, /, **values: object) -> str:
         """Values are put in once, so a $ in a post is only text."""
@@ -43,6 +49,7 @@ def quoted(text: str) -> str:
 
 
 def read_templates(path: str | os.PathLike[str]) -> dict[str, str]:
+    require_file(Path(path))
     try:
         return tomllib.loads(Path(path).read_text("utf-8-sig"))
     except ValueError as error:

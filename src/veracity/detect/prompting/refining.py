@@ -7,9 +7,8 @@ from itertools import islice
 from veracity.detect.prompting.phrases import Phrases, quoted
 from veracity.detect.prompting.pruning import by_relevance, pruned
 from veracity.detect.prompting.views import lacks_text
-from veracity.formats.labels import label_key
 from veracity.models.language import LanguageModel, Prompt
-from veracity.records.errors import InputError, ReplyError
+from veracity.records.errors import ReplyError
 from veracity.records.posts import Post
 
 MOST_ASKED = 100  # different replies of one thread
@@ -39,10 +38,7 @@ def refining_prompts(posts: Sequence[Post], phrases: Phrases) -> list[Prompt]:
 
 def _options(phrases: Phrases) -> tuple[str, str]:
     """Two kinds of reply, since a small model answers no to nearly any yes-or-no question about relevance."""
-    keep, drop = phrases("refine_keep"), phrases("refine_drop")
-    if len({label_key(keep), label_key(drop), ""}) < 3:
-        raise InputError("The templates refine_keep and refine_drop must be two different words.")
-    return keep, drop
+    return phrases("refine_keep"), phrases("refine_drop")
 
 
 def _questions(post: Post, phrases: Phrases) -> dict[str, Prompt]:

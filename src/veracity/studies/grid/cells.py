@@ -9,7 +9,6 @@ from typing import Any
 from veracity.detect.prompting.choices import Prompting, is_loopback
 from veracity.detect.prompting.phrases import Phrases, read_templates
 from veracity.detect.settings import Settings
-from veracity.formats.files import require_file
 from veracity.records.errors import InputError
 from veracity.studies.grid.spec import AXES, BEST, DEFAULTS, ModelSpec, StudySpec, TableSpec, Value, in_keys
 
@@ -123,7 +122,6 @@ def _prompting(model: ModelSpec, chosen: dict[str, Any], folder: Path) -> Prompt
     """A choice that cannot matter gets its default, so that combinations which are the same run are equal."""
     chosen = chosen | {"wording": None if chosen["wording"] == BEST else chosen["wording"]}
     if file := chosen.pop("templates"):
-        require_file(folder / file)
         chosen["templates"] = read_templates(folder / file)
         Phrases(chosen["language"], chosen["templates"])
     how = Prompting(model.llm or "", model.llm_url, **chosen)

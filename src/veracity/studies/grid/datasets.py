@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from veracity.detect.prompting.label_sets import read_labels
+from veracity.detect.prompting.label_sets import meaning_key, read_labels
 from veracity.detect.training import usable
 from veracity.formats.files import ending
-from veracity.formats.labels import label_key, merge_spellings
+from veracity.formats.labels import merge_spellings
 from veracity.formats.posts import read_labelled
 from veracity.formats.tables import TABLE_ENDINGS
 from veracity.measure.copies import near_copies
@@ -80,8 +80,8 @@ def load(spec: DataSpec, folder: Path, beside: Path, size: int | None, seed: int
         labels = str(beside / spec.labels[0]) if ending(Path(spec.labels[0])) in TABLE_ENDINGS else spec.labels[0]
     if labels:
         names = [label.name for label in read_labels(labels, "en")]
-        written, keys = {*test.labels, *(train.labels if train else ())}, set(map(label_key, names))
-        if strangers := sorted(label for label in written if label_key(label) not in keys):
+        written, keys = {*test.labels, *(train.labels if train else ())}, set(map(meaning_key, names))
+        if strangers := sorted(label for label in written if meaning_key(label) not in keys):
             raise InputError(f"Posts are labelled {listed(strangers)}, but labels has only {', '.join(names)}.")
 
     digest = sha256(msgspec.json.encode([sample.posts, sample.labels]))

@@ -20,7 +20,7 @@ def check_page_path(path: Path, inputs: Iterable[Path] = ()) -> None:
 def save_study(study: Study, path: str | os.PathLike[str]) -> None:
     check_page_path(Path(path))
     environment = Environment(
-        loader=PackageLoader("veracity.studies.grid"),
+        loader=PackageLoader("veracity.studies"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

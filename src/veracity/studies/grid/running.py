@@ -73,6 +73,8 @@ class Runner:
             return Run(problem=str(error))
         if not any(run.labels):
             return Run(versions, problem=f"Every post failed. The first was {run.first_failure}")
+        if served and run.first_failure:  # the cause may pass, and the other replies are cached
+            return run
         draft = file.with_suffix(f".{os.getpid()}")
         draft.write_bytes(msgspec.json.encode(run))
         draft.replace(file)
@@ -86,9 +88,7 @@ class Runner:
                 return Cost(cell.place(), remark="kept from an earlier run")
             if isinstance(how, Settings):
                 return Cost(cell.place(), remark="trains on this machine")
-            hard = how.selection == "hard"
-            plain = replace(how, wording=how.wording or 1, selection="alternating" if hard else how.selection)
-            bills = [self._bill(replace(cell, how=plain), split, audit) for split in data.splits]
+            bills = [self._bill(replace(cell, how=how.rehearsed()), split, audit) for split in data.splits]
         except VeracityError as error:
             return Cost(cell.place(), problem=str(error))
         calls, most, tokens, too_long = (sum(getattr(bill, name) for bill in bills) for name in _BILLED)

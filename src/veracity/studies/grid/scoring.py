@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from veracity.detect.prompting.label_sets import meaning_key
 from veracity.formats.labels import label_key
 from veracity.measure import scores
 from veracity.measure.copies import near_copies
@@ -31,7 +32,7 @@ class Scorer:
 
     def __init__(self, sample: LabelledPosts, seed: int) -> None:
         self._names, self._seed = sorted(set(sample.labels)), seed
-        self._codes = {label_key(name): code for code, name in enumerate(self._names)}
+        self._codes = {key(name): code for key in (meaning_key, label_key) for code, name in enumerate(self._names)}
         self._gold, self._classes = self._coded(sample.labels), len(self._names) + 1
         self._families = np.unique(near_copies([post.text for post in sample.posts]), return_inverse=True)[1]
         self._sample = Sample(self._gold, self._classes, self._families, RESAMPLES, seed)
@@ -51,4 +52,8 @@ class Scorer:
         return self._sample.compare(self._coded(ours), self._coded(theirs))
 
     def _coded(self, labels: Labels) -> Codes:
-        return np.array([self._codes.get(label_key(label or ""), len(self._names)) for label in labels], dtype=np.int64)
+        return np.array([self._code(label or "") for label in labels], dtype=np.int64)
+
+    def _code(self, label: str) -> int:
+        """The prompt may spell a label otherwise than the posts do."""
+        return self._codes.get(label_key(label), self._codes.get(meaning_key(label), len(self._names)))
