@@ -51,10 +51,13 @@ _SCALE_WORDS = spellings(
         "hundred 百": 1e2,
         "thousand tausend mille mil mila duizend tys. tysięcy tysiące тыс. тыс тысяч тысячи тысяча ألف 千 천 हज़ार": 1e3,
         "万 萬 만": 1e4,
-        "lakh lakhs lac लाख": 1e5,
+        "मिलियन மில்லியன் ಮಿಲಿಯನ್ మిలియన മില്യ ദശലക്ഷ": 1e6,
+        "अरब बिलियन பில்லியன் ಬಿಲಿಯನ್ బిలియన ബില്യ": 1e9,
+        "हजार ஆயிரம் ஆயிரத்து ಸಾವಿರ వేల ആയിരം হাজার": 1e3,
+        "lakh lakhs lac lacs लाख லட்ச இலட்ச ಲಕ್ಷ లక్ష ലക്ഷ লাখ": 1e5,
         """million millions mn mln mio mio. millionen millón millones milhão milhões milione milioni miljoen miljoner
         milion miliony milionów milyon млн миллион миллиона миллионов مليون""": 1e6,
-        "crore crores करोड़": 1e7,
+        "crore crores cr करोड़ कोटी கோடி ಕೋಟಿ కోటి కోట్ల കോടി কোটি": 1e7,
         "亿 億 억": 1e8,
         """billion billions bn bln mrd mrd. milliarde milliarden milliard milliards miliardo miliardi miljard miljarder
         bilhão bilhões mld miliard miliardy miliardów milyar млрд миллиард миллиарда миллиардов مليار""": 1e9,
@@ -81,7 +84,7 @@ _POWER = re.compile(r" ?[×x] ?10(?:\^(-?\d\d?)|(⁻?[⁰¹²³⁴-⁹]{1,2}))")
 _ORDINAL_ENDING = re.compile(rf"(?:st|nd|rd|th|º|ème|er)(?![{LETTER}])")
 _WORD = re.compile(rf"(?:(?:(?<=hundred)|(?<=thousand)) and |[ -])?([{LETTER}]+)")
 _PART = re.compile(rf"[ -]({any_of(_PARTS)})(?: an?(?= ))?")
-_AND_A_HALF = re.compile(r"[ -]and[ -]a[ -]half\b")
+_AND_A_HALF = re.compile(r"[ -]and[ -](?:a[ -])?half\b")
 _OF_A = re.compile(r"(?: of)? an?(?= )")
 _CHINESE = re.compile(f"([{''.join(_CHINESE_DIGITS | _CHINESE_PLACES)}]{{1,20}})(?:点({CHINESE_NUMERAL}{{1,6}}))?")
 _LONGEST = 30  # characters; more digits than this are a code

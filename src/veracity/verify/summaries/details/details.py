@@ -7,7 +7,7 @@ from veracity.verify.summaries.details.mismatch import Mismatch
 from veracity.verify.summaries.details.names import Names
 from veracity.verify.summaries.details.prose import Prose
 from veracity.verify.summaries.details.speakers import Speakers, new_quotations
-from veracity.verify.summaries.details.wording import changed_words, slanted_words
+from veracity.verify.summaries.details.wording import changed_words, reversals, slanted_words
 
 _SAME_LANGUAGE = 0.3  # the share of a summary's words that the source must have
 
@@ -30,9 +30,11 @@ class Details:
             found += self._names.mismatches(prose)
         if english:
             found += self._speakers.mismatches(prose)
+            found += reversals(prose, source)
             found += changed_words(prose, source)
             found += slanted_words(prose, source)
-        return sorted(found, key=lambda each: (each.start, each.end, each.rule))
+        strongest = {(each.start, each.end, each.rule): each for each in sorted(found, key=lambda each: each.strength)}
+        return [strongest[key] for key in sorted(strongest)]
 
     @cached_property
     def _names(self) -> Names:

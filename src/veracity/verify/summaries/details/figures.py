@@ -5,16 +5,20 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
+from operator import itemgetter
 from typing import NamedTuple
 
 from veracity.judge.dates import DATE, DAY_OF_YEAR, MONTH, MONTHS, YEAR
 from veracity.judge.numerals import read_numeral
 from veracity.judge.quantities import Precision, Quantity, find_quantities
-from veracity.verify.summaries.details.lexicon import NUMBER_WORDS, WEEKDAYS
-from veracity.verify.summaries.details.mismatch import Mismatch
+from veracity.verify.summaries.details.lexicon import ALIASES, NUMBER_WORDS, WEEKDAYS
+from veracity.verify.summaries.details.mismatch import Mismatch, replacement
 from veracity.verify.summaries.details.prose import Prose
+from veracity.verify.summaries.details.swaps import Slot, swaps
 
 _WEEKDAY = "weekday"
+_LABEL = "label"
+_UNITLESS = ("count", "rank", _LABEL)
 _NEAREST = 6  # sentences searched for the figure's place
 _BOUND = 0.25  # "over 80" may stand for this share more
 _ROUNDING = 0.03
@@ -43,51 +47,62 @@ class Figures:
         self._implied = {number for word, number in NUMBER_WORDS.items() if word in source.vocabulary}
 
     def mismatches(self, summary: Prose, *, same_language: bool) -> Iterator[Mismatch]:
-        figures = _figures(summary)
-        for figure in figures:
-            if same_language:
-                sentence = summary.sentences[summary.sentence_of(figure.place)]
-                beside = figures[bisect_left(figures, sentence.start, key=_first) :][: len(sentence)]
-                found = self._compare(figure, summary, [each for each in beside if each.place[0] in sentence])
-            elif self._agreeing(figure) or self._in_parts(figure) or not _DIGITS.search(figure.quantity.text):
-                found = None
-            else:
-                found = self._new(figure, summary, 0.8 * self._telling(figure))
-            if found:
-                yield found
-
-    def _compare(self, figure: Figure, summary: Prose, beside: list[Figure]) -> Mismatch | None:
-        source, claimed = self._source, figure.quantity
-        around = summary.around(figure.place)
-        near = [each for sentence, _ in source.nearest(set(around), _NEAREST) for each in self._by_sentence[sentence]]
-        agreeing = [each for each in near if _agrees(figure, each)] + self._agreeing(figure)
-        rivals = [
-            (source.fit(around, each.place), each)
-            for each in near
-            if _same_kind(claimed, each.quantity) and not _agrees(figure, each)
+        figures = [
+            figure
+            for figure in _figures(summary)
+            if figure.quantity.dimension != _LABEL
+            or summary.plain_at(figure.place.start - 1) not in ALIASES  # COVID-19
         ]
-        free = [pair for pair in rivals if not any(_agrees(other, pair[1]) for other in beside)]
-        if agreeing or self._in_parts(figure):
-            own = max((source.fit(around, each.place) for each in agreeing), default=None)
-            # Two figures of one sentence may have changed places, so a rival that is spoken for counts if it fits best here.
-            free += [
-                (fit, rival)
-                for fit, rival in rivals
-                if all(
-                    source.fit(summary.around(other.place), rival.place) < fit - 0.5
-                    for other in beside
-                    if _agrees(other, rival)
-                )
+        if same_language:
+            yield from self._in_place(summary, figures)
+            return
+        for figure in figures:
+            if _DIGITS.search(figure.quantity.text) and not (self._agreeing(figure) or self._in_parts(figure)):
+                yield self._new(figure, summary, 0.8 * self._telling(figure))
+
+    def _in_place(self, summary: Prose, figures: list[Figure]) -> Iterator[Mismatch]:
+        source = self._source
+        by_sentence = defaultdict(list)
+        for figure in figures:
+            by_sentence[summary.sentence_of(figure.place)].append(figure)
+        slots = []
+        for figure in figures:
+            around, beside = summary.around(figure.place), by_sentence[summary.sentence_of(figure.place)]
+            near = [each for at, _ in source.nearest(set(around), _NEAREST) for each in self._by_sentence[at]]
+            rivals = [
+                (_fit(summary, figure, source, each), each)
+                for each in near
+                if _same_kind(figure.quantity, each.quantity) and not _agrees(figure, each)
             ]
-            fit, rival = max(free, key=lambda pair: pair[0], default=(0, None))
-            if own is None or rival is None or (lead := fit - 1.5 * own) < 0.8:
-                return None
-            return self._other(figure, summary, rival, min(0.7, lead / 4))
-        strength = self._telling(figure) * (0.3 if self._is_derived(figure, near) else 1)
-        fit, rival = max(free, key=lambda pair: pair[0], default=(0, None))
-        if rival and fit >= 0.7:
-            return self._other(figure, summary, rival, min(1, strength * (0.6 + fit / 4)))
-        return self._new(figure, summary, strength)
+            if agreeing := [each for each in near if _agrees(figure, each)] + self._agreeing(figure):
+                own = max(_fit(summary, figure, source, each) for each in agreeing)
+                slots.append(Slot(figure, figure.place, own, rivals))
+                if all(len(source.around(each.place)) > 1 for each in agreeing):  # "He was 59." fits anywhere
+                    yield from self._misplaced(summary, slots[-1], beside)
+            elif not self._in_parts(figure):
+                strength = self._telling(figure) * (0.3 if self._is_derived(figure, near) else 1)
+                free = [pair for pair in rivals if not any(_agrees(other, pair[1]) for other in beside)]
+                fit, rival = max(free, key=itemgetter(0), default=(0, None))
+                if rival and fit >= 0.8:
+                    yield self._other(figure, summary, rival, min(1, strength * (0.7 + fit / 4)))
+                else:
+                    yield self._new(figure, summary, strength)
+        for figure, rival, strength in swaps(summary, slots, _agrees):
+            yield self._other(figure, summary, rival, strength)
+
+    def _misplaced(self, summary: Prose, slot: Slot[Figure], beside: list[Figure]) -> Iterator[Mismatch]:
+        """The source has the figure, but its words give this place to another."""
+        source, figure = self._source, slot.item
+        free = [
+            (fit - 1.5 * slot.fit, rival)
+            for fit, rival in slot.rivals
+            if fit - 1.5 * slot.fit >= 0.7
+            and all(_fit(summary, other, source, rival) < fit - 0.5 for other in beside if _agrees(other, rival))
+            and (figure.quantity.dimension not in _UNITLESS or _noun(summary, figure) == _noun(source, rival))
+        ]
+        if free:
+            lead, rival = max(free, key=itemgetter(0))
+            yield self._other(figure, summary, rival, min(0.7, lead / 3.5))
 
     def _agreeing(self, figure: Figure) -> list[Figure]:
         size = _size(figure.quantity)
@@ -139,11 +154,11 @@ class Figures:
         """How much it says that the source lacks this figure."""
         quantity = figure.quantity
         spelt = not _DIGITS.search(quantity.text)
-        if quantity.dimension == _WEEKDAY:
+        if quantity.dimension in (_WEEKDAY, _LABEL):
             return 0.7
         if quantity.dimension == DATE and quantity.high - quantity.low >= YEAR - 1:
             return 0.6  # a writer often knows which year "this year" is
-        if quantity.dimension in ("count", "rank") and quantity.value <= _SMALL:
+        if quantity.dimension in _UNITLESS and quantity.value <= _SMALL:
             return 0.1 if quantity.value == 1 else 0.3 if spelt or not self._source.english else 0.6
         return 0.6 if spelt or quantity.precision in (Precision.ABOVE, Precision.BELOW, Precision.ABOUT) else 1
 
@@ -152,10 +167,19 @@ class Figures:
         return Mismatch(*span, "new_figure", strength, None, None, f"The source does not give {summary.quoted(span)}.")
 
     def _other(self, figure: Figure, summary: Prose, rival: Figure, strength: float) -> Mismatch:
-        source = self._source
-        span, instead = (figure.quantity.start, figure.quantity.end), (rival.quantity.start, rival.quantity.end)
-        why = f"The source gives {source.quoted(instead)} here, not {summary.quoted(span)}."
-        return Mismatch(*span, "other_figure", strength, source.spans[source.sentence_of(rival.place)], instead, why)
+        span, instead = ((each.quantity.start, each.quantity.end) for each in (figure, rival))
+        return replacement("other_figure", strength, summary, span, self._source, instead)
+
+
+def _fit(summary: Prose, figure: Figure, source: Prose, other: Figure) -> float:
+    same_lead = (
+        summary.plain_at(figure.place.start - 1) == source.plain_at(other.place.start - 1) in ("from", "to", "by")
+    )
+    return source.fit(summary.around(figure.place), other.place, crossed=0.7) + 0.3 * same_lead
+
+
+def _noun(prose: Prose, figure: Figure) -> str:
+    return "".join(word.term for word in prose.words[figure.place.stop : figure.place.stop + 1])
 
 
 def _first(figure: Figure) -> int:
@@ -176,7 +200,7 @@ def _figures(prose: Prose) -> list[Figure]:
         if (day := WEEKDAYS.get(word.plain.removesuffix("s"))) is not None:
             dimension, value = _WEEKDAY, float(day)
         elif word.plain.isdecimal() and (numeral := read_numeral(word.written, 0, False)):
-            dimension, value = "label", numeral.value
+            dimension, value = _LABEL, numeral.value
         else:
             continue
         quantity = Quantity(word.written, word.start, word.end, dimension, value, value, value)
@@ -239,6 +263,13 @@ def _agrees(figure: Figure, other: Figure) -> bool:
     same_kind = claimed.dimension == found.dimension
     if figure.numbers and figure.numbers <= other.numbers:
         # "5 million" is not "5 billion", nor "5 days" "5 weeks".
+        if (
+            not same_kind
+            and {claimed.dimension, found.dimension}.isdisjoint(_UNITLESS)
+            and "percent" in (claimed.dimension, found.dimension)
+            and "percentage points" not in (claimed.dimension, found.dimension)
+        ):
+            return False
         rescaled = not 0.5 < _size(claimed) / (_size(found) or 1) < 2 and claimed.value != 0
         return not (same_kind and rescaled and len(other.numbers) == 1)
     if same_kind and claimed.factor != found.factor and abs(claimed.value - found.value) <= _ROUNDING * _size(found):

@@ -31,11 +31,12 @@ NUMBER_WORDS = spellings(
 
 # Words of a name that do not say who is meant.
 TITLES = _listed(
-    """mr mrs ms miss dr prof professor sir dame lord lady president vice prime chief minister ministry secretary senator
-    sen rep representative governor gov mayor judge justice general gen lt lieutenant col colonel capt captain sgt
-    sergeant officer director chairman chair executive ceo cfo pm cm mp deputy commissioner attorney king queen prince
-    princess pope rev reverend saint st jr sr former union state department inc ltd limited corp co company group
-    government police court tv rs am no not"""
+    """mr mrs ms miss dr prof professor sir dame lord lady president vice prime chief minister ministry secretary
+    senator sen rep representative governor gov mayor judge justice general gen lt lieutenant col colonel capt
+    captain sgt sergeant officer director chairman chair executive ceo cfo pm cm mp deputy commissioner attorney
+    king queen prince princess pope rev reverend saint st jr sr former union state department inc ltd limited corp
+    co company group chancellor speaker spokesperson spokesman spokeswoman leader actor actress despite government
+    police court tv rs xi am no not"""
 )
 _SAME = """us usa america american americans united_states | uk britain british united_kingdom england english
     | france french | netherlands dutch holland | spain spanish | greece greek | wales welsh | ireland irish
@@ -56,24 +57,27 @@ SAYING = _listed(
     emphasises emphasizes highlighted highlights stressed stresses urged urges suggested suggests revealed reveals
     declared declares insisted insists admitted admits acknowledged acknowledges expressed expresses praised praises
     predicted predicts mentioned mentions remarked commented described describes believes advised advises recommended
-    recommends clarified assured condemned pointed estimated testified observed questioned"""
+    recommends clarified assured condemned pointed estimated testified observed questioned
+    lauded voiced cautioned proposed promised pledged vowed demanded appealed thanked blamed hailed forecasts
+    projected reiterated maintained contended informed disclosed shared"""
 )
 
 NEGATIONS = _listed("not no never neither nor none nobody nothing without")
 NEGATIVE_SENSE = _stems(
     """deny denial refuse refusal fail failure lack absence absent unable reject decline avoid prevent stop ban bar
-    prohibit against yet hardly barely little few free instead rather despite dismiss oppose unlikely miss exclude until
-    unless only cease remain"""
+    prohibit against yet hardly barely little few free instead rather despite dismiss oppose unlikely miss exclude zero
+    remove cease cancel unaffected omit contradict lag struggle unaware previously"""
 )
+CONDITIONS = _listed("if whether unless until should must")
 HEDGES = _listed(
-    """may might could allegedly alleged reportedly possibly possible probably likely perhaps apparently suspected
-    potentially potential purported purportedly supposedly accused claimed claims expected believed suggests"""
+    """may might allegedly alleged reportedly possibly possible probably likely perhaps apparently suspected
+    potentially potential purported purportedly supposedly"""
 )
 
 _OPPOSED = """
-    rise rose risen increase grow grew growth gain jump surge climb raise boost soar up higher high more expand
-    / fall fell fallen decrease decline drop shrink shrank reduce cut plunge slump dip down lower low less fewer loss
-    | win won victory beat / lose lost loss defeat | profit / loss | best better improve / worst worse worsen deteriorate
+    rise rose risen increase grow grew growth gain jump surge climb raise boost soar higher high expand
+    / fall fell fallen decrease decline drop shrink shrank reduce cut plunge slump dip lower low | up / down | more / less fewer
+    | win won victory beat / lose lost loss | profit / loss | best better improve / worst worse worsen deteriorate
     | approve accept allow grant permit uphold upheld agree / reject deny refuse ban block prohibit dismiss overturn
     | support back endorse praise welcome laud commend defend / oppose criticise criticize condemn slam attack denounce
     | confirm admit / deny | guilty convict / innocent acquit | arrest detain / release free | buy bought / sell sold
@@ -101,23 +105,24 @@ OPPOSITES = _opposites()
 
 # Praise, blame and insinuation that a plain report has no need of. An adverb counts with its adjective.
 LOADED = _listed(
-    """valiant heroic heroically visionary unparalleled unmatched unrivalled unrivaled flawless masterful masterstroke
-    stellar exemplary glorious triumphant miraculous brilliant magnificent phenomenal groundbreaking revolutionary
-    unwavering tireless selfless noble benevolent rightful righteous infallible impeccable impeccably superior
-    superiority beacon savior saviour unquestionable unquestionably undeniable undeniably undoubtedly indisputable
-    indisputably unequivocal unanimous universally overwhelming resounding astounding astonishing staggering monumental
-    baseless unfounded groundless unwarranted unjust unjustified unfair disastrous catastrophic dismal abysmal dire
-    shameful shameless disgraceful scandalous outrageous appalling shocking alarming egregious blatant brazen flagrant
-    glaring reckless irresponsible irresponsibly incompetent incompetence inept ineptitude negligent mismanagement
-    hypocritical hypocrisy arrogant arrogance callous cynical greedy selfish corrupt sinister malicious nefarious
-    draconian authoritarian tyrannical oppressive ruthless desperate desperation futile feeble pathetic absurd ridiculous
-    foolish naive misguided frivolous trivial superficial lackluster lacklustre underwhelming mediocre embarrassing
-    humiliating fiasco debacle farce sham ploy stunt gimmick facade guise pretext propaganda agenda ulterior covert
-    secretly conveniently supposed ostensible ostensibly purported seemingly merely mere solely utter utterly sheer
-    stubborn dubious questionable suspiciously manipulative manipulation manipulating deceptive misleading orchestrated
-    disregard disregarding disregards neglecting neglects ignoring overlooking overlooks downplaying downplays downplayed
-    exaggerated exaggerating overblown overhyped undermining undermines tarnishing tarnished betrayal biased favoritism
-    favouritism insinuating insinuated grudging begrudging reluctantly controversially inexplicably woeful grossly
-    hasty hastily needless unnecessary unnecessarily excessive ineffective inefficiency indifference apathy disdain
-    audacious cunning lambasted overshadowing overshadowed overshadows singlehandedly"""
+    """valiant heroic heroically visionary unparalleled unmatched unrivalled unrivaled flawless masterful
+    masterstroke stellar exemplary glorious triumphant miraculous brilliant magnificent phenomenal groundbreaking
+    revolutionary unwavering tireless selfless noble benevolent rightful righteous infallible impeccable impeccably
+    superior superiority beacon savior saviour unquestionable unquestionably undeniable undeniably undoubtedly
+    indisputable indisputably unequivocal unanimous universally overwhelming resounding astounding astonishing
+    staggering monumental baseless unfounded groundless unwarranted unjust unjustified unfair disastrous
+    catastrophic dismal abysmal dire shameful shameless disgraceful scandalous outrageous appalling shocking
+    alarming egregious blatant brazen flagrant glaring reckless irresponsible irresponsibly incompetent incompetence
+    inept ineptitude negligent mismanagement hypocritical hypocrisy arrogant arrogance callous cynical greedy
+    selfish corrupt sinister malicious nefarious draconian authoritarian tyrannical oppressive ruthless desperate
+    desperation futile feeble pathetic absurd ridiculous foolish naive misguided frivolous trivial superficial
+    lackluster lacklustre underwhelming mediocre embarrassing humiliating fiasco debacle farce sham ploy stunt
+    gimmick facade guise pretext propaganda agenda ulterior covert secretly conveniently supposed ostensible
+    ostensibly purported seemingly merely mere solely utter utterly sheer stubborn dubious questionable suspiciously
+    manipulative manipulation manipulating deceptive misleading orchestrated disregard disregarding disregards
+    neglecting neglects ignoring overlooking overlooks downplaying downplays downplayed exaggerated exaggerating
+    overblown overhyped undermining undermines tarnishing tarnished betrayal biased favoritism favouritism
+    insinuating insinuated grudging begrudging reluctantly controversially inexplicably woeful grossly hasty hastily
+    needless unnecessary unnecessarily excessive ineffective inefficiency indifference apathy disdain audacious
+    cunning lambasted overshadowing overshadowed overshadows singlehandedly"""
 )

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from veracity.records.summaries import Error
-
-Span = tuple[int, int]
+from veracity.verify.summaries.details.prose import Prose, Span
 
 RULES: dict[str, Error] = {
     "other_figure": Error.INCORRECT_QUANTITIES,  # the source has a different figure in this place
@@ -30,3 +29,9 @@ class Mismatch:
     source_sentence: Span | None
     instead: Span | None  # the source's words in that place
     explanation: str
+
+
+def replacement(rule: str, strength: float, summary: Prose, span: Span, source: Prose, instead: Span) -> Mismatch:
+    sentence = source.spans[source.sentence_of(source.place(*instead))]
+    why = f"The source has {source.quoted(instead)} here, not {summary.quoted(span)}."
+    return Mismatch(*span, rule, strength, sentence, instead, why)

@@ -4,17 +4,31 @@ from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import pairwise
+from operator import itemgetter
+from typing import NamedTuple
 
 from veracity.text.words import stem
 from veracity.verify.summaries.details.lexicon import ALIASES, CALENDAR, TITLES
-from veracity.verify.summaries.details.mismatch import Mismatch
+from veracity.verify.summaries.details.mismatch import Mismatch, replacement
 from veracity.verify.summaries.details.prose import Prose
+from veracity.verify.summaries.details.swaps import Slot, swaps
 
 _NEAREST = 4  # sentences searched for the name's place
 _OCCURRENCES = 30  # of one word, that are looked at
+_CROSSED = 0.4  # what a word counts when it has moved to the other side of a name
 _LONGEST_ACRONYM = 8
 _CAPITALISED_NOUNS = 0.3  # with more capitals than this share, as in German, they mark no names
+# How readily a name of one kind takes the place of another kind.
+_KINSHIP = {frozenset(("person", "body")): 0.6, frozenset(("place", "body")): 0.6, frozenset(("person", "place")): 0.4}
 _JOINS = (" ", "-", "", ". ", ".", "'", "’", " & ", "\u00a0")
+
+
+class Name(NamedTuple):
+    place: range
+    keys: frozenset[str]
+    aliases: set[str]
+    kind: str
 
 
 class Names:
@@ -24,9 +38,14 @@ class Names:
         self._inner = _inner_capitals(source)
         self.by_sentence: dict[int, list[range]] = defaultdict(list)
         self._by_key: dict[str, list[range]] = defaultdict(list)
+        self._by_keys: dict[frozenset[str], list[range]] = defaultdict(list)
+        self._read: dict[range, Name] = {}
         for name in self.find(source):
-            self.by_sentence[source.sentence_of(name)].append(name)
-            for key in keys(source, name):
+            if not self._is_common(source, name) or (len(name) > 1 and not _in_heading(source, name)):
+                self.by_sentence[source.sentence_of(name)].append(name)
+            own = frozenset(keys(source, name))
+            self._by_keys[own].append(name)
+            for key in own:
                 self._by_key[key].append(name)
 
     def find(self, prose: Prose) -> list[range]:
@@ -64,49 +83,120 @@ class Names:
     def mismatches(self, summary: Prose) -> Iterator[Mismatch]:
         if not summary.english and len(_inner_capitals(summary)) > _CAPITALISED_NOUNS * len(summary.vocabulary):
             return
-        for name in self.find(summary):
-            if found := self._compare(summary, name):
-                yield found
+        source, slots = self._source, []
+        for place in self.find(summary):
+            name, around = self._name(summary, place), summary.around(place)
+            near = [
+                self._name(source, each)
+                for at, _ in source.nearest(set(around), _NEAREST)
+                for each in self.by_sentence[at]
+            ]
+            rivals = [
+                (
+                    source.fit(around, each.place, crossed=_CROSSED)
+                    * _KINSHIP.get(frozenset((each.kind, name.kind)), 1),
+                    each,
+                )
+                for each in near
+                if not self._same(name, each)
+            ]
+            # A name that the summary has close by is in its place already.
+            free = [
+                pair for pair in rivals if not any(around[key][0] > 0.5 for key in pair[1].aliases if key in around)
+            ]
+            best, rival = max(free, key=itemgetter(0), default=(0, None))
+            if missing := self.missing(summary, place):
+                strength = _novelty(summary, place, missing)
+                if rival and best >= 0.6:
+                    yield self._other(summary, name, rival, min(1, strength * (0.9 + best / 5)))
+                else:
+                    span = summary.span(place if len(missing) >= len(name.keys) else range(missing[0], missing[-1] + 1))
+                    why = f"The source does not mention {summary.quoted(span)}."
+                    yield Mismatch(*span, "new_name", strength, None, None, why)
+                continue
+            elsewhere = [self._name(source, each) for key in name.keys for each in self._by_key[key][:_OCCURRENCES]]
+            mentions = [each.place for each in near + elsewhere if self._same(name, each)]
+            if not mentions or (len(place) == 1 and self._is_common(summary, place)):
+                continue
+            slots.append(
+                Slot(name, place, max(source.fit(around, each, crossed=_CROSSED) for each in mentions), rivals)
+            )
+            if rival:
+                lead = best - max(source.fit(around, each, crossed=0.8) for each in mentions)
+                if (lead := lead * self._room(name, rival)) >= 0.6:
+                    yield self._other(summary, name, rival, min(0.75, lead / 3))
+        for name, rival, strength in swaps(summary, slots, self._same):
+            yield self._other(summary, name, rival, strength)
 
-    def _compare(self, summary: Prose, name: range) -> Mismatch | None:
-        source, own = self._source, keys(summary, name)
-        missing = self.missing(summary, name)
-        around = summary.around(name)
-        said = summary.terms(summary.sentences[summary.sentence_of(name)])
-        near = [each for sentence, _ in source.nearest(set(around), _NEAREST) for each in self.by_sentence[sentence]]
-        rivals = [(source.fit(around, each), each) for each in near if not keys(source, each) & said]
-        fit, rival = max(rivals, key=lambda pair: pair[0], default=(0, None))
-        if missing:
-            span = summary.span(name if len(missing) == len(own) else range(missing[0], missing[-1] + 1))
-            strength = _novelty(summary, name, missing)
-            if rival and fit >= 1:
-                return self._other(summary, name, rival, min(1, strength * (0.7 + fit / 6)))
-            why = f"The source does not mention {summary.quoted(span)}."
-            return Mismatch(*span, "new_name", strength, None, None, why)
-        if rival is None or self.is_mentioned(summary, name, source.sentence_of(rival)):
-            return None
-        rarest = min(own, key=lambda key: (len(self._by_key[key]) or _OCCURRENCES, key))
-        mentions = [each for each in near if keys(source, each) & own] + self._by_key[rarest][:_OCCURRENCES]
-        lead = fit - max((source.fit(around, each) for each in mentions), default=fit)
-        if lead < 1:
-            return None
-        return self._other(summary, name, rival, min(0.7, lead / 5))
-
-    def _other(self, summary: Prose, name: range, rival: range, strength: float) -> Mismatch:
+    def _room(self, name: Name, rival: Name) -> float:
+        """Less than 1 when the rival's sentence may speak of the name as well."""
         source = self._source
-        span, instead = summary.span(name), source.span(rival)
-        why = f"The source has {source.quoted(instead)} here, not {summary.quoted(span)}."
-        return Mismatch(*span, "other_name", strength, source.spans[source.sentence_of(rival)], instead, why)
+        sentence = source.sentence_of(rival.place)
+        if self.is_mentioned(name.aliases, sentence):
+            return 0.5
+        # "He" or "the firm" may stand for it.
+        return 0.75 if sentence and self.is_mentioned(name.aliases, sentence - 1) else 1
 
-    def is_mentioned(self, summary: Prose, name: range, sentence: int) -> bool:
-        """Whether a sentence of the source has the name, in part or as initials."""
-        source, own = self._source, keys(summary, name)
-        if any(_alike(key, term) for term in source.terms(source.sentences[sentence]) for key in own):
+    def _name(self, prose: Prose, place: range) -> Name:
+        if prose is self._source and place in self._read:
+            return self._read[place]
+        name = Name(place, frozenset(keys(prose, place)), self.aliases(prose, place), self._kind(prose, place))
+        if prose is self._source:
+            self._read[place] = name
+        return name
+
+    def _same(self, one: Name, other: Name) -> bool:
+        if len(one.keys) == len(other.keys) == 2 and one.keys != other.keys and self._uses(one.keys):
+            return False  # two people of one family
+        if not one.aliases.isdisjoint(other.keys) or not other.aliases.isdisjoint(one.keys):
             return True
-        initials = _initials(summary, name)
-        return any(
-            _initials(source, each) in own or initials in keys(source, each) for each in self.by_sentence[sentence]
+        return any(key[:4] == another[:4] and _alike(key, another) for key in one.keys for another in other.keys)
+
+    def _uses(self, own: frozenset[str]) -> list[range]:
+        """Where the source has just this name."""
+        return self._by_keys.get(own, [])[:_OCCURRENCES]
+
+    def aliases(self, prose: Prose, name: range) -> set[str]:
+        """Its keys and initials, and those of the source's fuller forms of it: "Ada" and "AQ" for "Quill"."""
+        source, own = self._source, keys(prose, name)
+        found = own | {stem(alias) for at in name for alias in ALIASES.get(prose.words[at].plain, ())}
+        if len(name) > 1:
+            found.add(_initials(prose, name))
+        for key in own:
+            for fuller in self._by_key[key][:_OCCURRENCES]:
+                if own < (theirs := keys(source, fuller)) and len(theirs) <= 3:
+                    found |= theirs
+                if source.gap(fuller.start).endswith("("):  # the short form, after the long one
+                    found |= source.terms(range(max(0, fuller.start - len(key)), fuller.start))
+                elif fuller.stop < len(source.words) and source.gap(fuller.stop).endswith("(") and own <= theirs:
+                    found.add(source.words[fuller.stop].term)
+        return found - {""}
+
+    def _kind(self, prose: Prose, name: range) -> str:
+        """ "place", "body" or "person", by the words that come before it here and throughout the source."""
+        leads = [self._source.plain_at(each.start - 1) for each in self._uses(frozenset(keys(prose, name)))]
+        leads.append(prose.plain_at(name.start - 1))
+        if 4 * sum(lead in ("in", "across", "near", "from") for lead in leads) >= len(leads):
+            return "place"
+        is_body = 3 * sum(lead in ("the", "a", "an") for lead in leads) >= len(leads)
+        return "body" if is_body or prose.words[name[-1]].written.isupper() else "person"
+
+    def _is_common(self, prose: Prose, name: range) -> bool:
+        """Whether it is ordinary words in capitals, as in a heading."""
+        return keys(prose, name) <= self._common
+
+    def _other(self, summary: Prose, name: Name, rival: Name, strength: float) -> Mismatch:
+        return replacement(
+            "other_name", strength, summary, summary.span(name.place), self._source, self._source.span(rival.place)
         )
+
+    def is_mentioned(self, aliases: set[str], sentence: int) -> bool:
+        """Whether a sentence of the source has a name in any form."""
+        source = self._source
+        terms = source.terms(source.sentences[sentence]) | {
+            _initials(source, each) for each in self.by_sentence[sentence]
+        }
+        return any(_alike(alias, term) for term in terms for alias in aliases if alias[0] == term[0])
 
     def missing(self, summary: Prose, name: range) -> list[int]:
         """The words of a name that the source has in no form."""
@@ -132,9 +222,11 @@ class Names:
             return True
         if any(f" {alias} " in source.running for alias in ALIASES.get(word.plain, ())):
             return True
-        if word.written.removesuffix("s").isupper():
+        if word.written.removesuffix("s").isupper() and not (
+            len(word.plain) > 4 and word.plain[:-1] in source.vocabulary
+        ):
             letters = word.plain.removesuffix("s") if word.written.endswith("s") else word.plain
-            return letters in source.vocabulary or any(letters in each for each in self._initials)
+            return letters in source.vocabulary or self._spells_out(letters, summary, at)
         neighbours = (
             summary.words[max(0, at - 1)].plain + word.plain,
             summary.plain(range(at, min(at + 2, len(summary.words)))),
@@ -149,16 +241,25 @@ class Names:
     def _acronyms(self) -> frozenset[str]:
         return frozenset(word.plain for word in self._source.words if len(word.plain) > 1 and word.written.isupper())
 
+    def _spells_out(self, letters: str, summary: Prose, at: int) -> bool:
+        """Words in lower case count only near the subject, since a long text has every pair of initials somewhere."""
+        source = self._source
+        near = source.nearest(summary.terms(summary.sentences[summary.words[at].sentence]), 3 * _NEAREST)
+        return letters in self._capitals or any(
+            letters in _initials(source, source.sentences[sentence], every=every)
+            for sentence, _ in near
+            for every in (False, True)
+        )
+
     @cached_property
-    def _initials(self) -> tuple[str, ...]:
-        """The first letters of the source's words, with and without the small ones."""
-        every = range(len(self._source.words))
-        return _initials(self._source, every), _initials(self._source, every, every=True)
+    def _capitals(self) -> str:
+        """The initials of the source's capitalised words, with a gap for every other term."""
+        return "".join(word.plain[:1] if word.written[0].isupper() else " " for word in self._source.words if word.term)
 
     @cached_property
     def _joined(self) -> frozenset[str]:
         words = self._source.words
-        return frozenset(one.plain + other.plain for one, other in zip(words, words[1:], strict=False))
+        return frozenset(one.plain + other.plain for one, other in pairwise(words))
 
     @cached_property
     def _by_start(self) -> dict[str, list[str]]:
@@ -184,7 +285,12 @@ def _novelty(summary: Prose, name: range, missing: list[int]) -> float:
         return 0.6 if len(missing) > 1 else 0.35
     if len(missing) > 1:
         return 1
-    return 0.5 if summary.words[missing[0]].written.isupper() else 0.65
+    return 0.4 if summary.words[missing[0]].written.isupper() else 0.65
+
+
+def _in_heading(prose: Prose, name: range) -> bool:
+    near = [word for word in prose.words[max(0, name.start - 4) : name.stop + 4] if word.term]
+    return not any(word.written.islower() for word in near)
 
 
 def _opens(prose: Prose, at: int) -> bool:
@@ -209,7 +315,7 @@ def _alike(one: str, other: str) -> bool:
     """Whether they differ only in their endings, as a country and its people do."""
     shorter = min(len(one), len(other))
     root = max(4, shorter - 2)
-    return one == other or (shorter >= 4 and one[:root] == other[:root]) or stem(one) == stem(other)
+    return one == other or (shorter >= 4 and one[:root] == other[:root])
 
 
 def _misspelt(one: str, other: str) -> bool:

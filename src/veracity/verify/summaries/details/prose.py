@@ -14,7 +14,8 @@ import regex
 from veracity.text.language import is_english
 from veracity.text.sentences import sentence_spans
 from veracity.text.words import STOP_WORDS, UNSPACED, stem, words
-from veracity.verify.summaries.details.mismatch import Span
+
+Span = tuple[int, int]
 
 # A capital starts a new word, since scraped headings run into the text: "Seventh TitleSri Lanka".
 _WORD = regex.compile(
@@ -31,6 +32,9 @@ _REACH = 14  # words on each side that make up a place
 _NEAR = 4  # the distance at which a word counts half
 _COMMON = 300  # a term in more sentences than this finds nothing, and would make the search quadratic
 _SLACK = 2  # a term's weight is that of a text this many sentences longer, so that one sentence has weights too
+
+
+Around = dict[str, tuple[float, bool]]
 
 
 class Word(NamedTuple):
@@ -58,6 +62,7 @@ class Prose:
                 Word(*found.span(), found[0], *_forms(found[0]), number) for found in _WORD.finditer(self.text, *span)
             ]
             self.sentences.append(range(first, len(self.words)))
+        self._around: dict[range, Around] = {}
         self._starts = [word.start for word in self.words]
 
     @cached_property
@@ -125,21 +130,33 @@ class Prose:
         best = heapq.nsmallest(count, scores, key=lambda sentence: (-scores[sentence], sentence))
         return [(sentence, scores[sentence] / total) for sentence in best]
 
-    def around(self, place: range) -> dict[str, float]:
-        """The terms beside a place in its sentence, each with its nearness from 0 to 1."""
+    def around(self, place: range) -> Around:
+        """The terms before and after a place in its sentence, each with its nearness from 0 to 1."""
+        if place in self._around:
+            return self._around[place]
         sentence = self.sentences[self.sentence_of(place)]
         before = range(place.start - 1, max(sentence.start, place.start - _REACH) - 1, -1)
         after = range(place.stop, min(sentence.stop, place.stop + _REACH))
-        found: dict[str, float] = {}
+        found = self._around[place] = {}
         for side in before, after:
             for distance, term in enumerate(term for at in side if (term := self.words[at].term)):
-                found[term] = max(found.get(term, 0), _NEAR / (_NEAR + distance))
+                found.setdefault(term, (_NEAR / (_NEAR + distance), side is after))
         return found
 
-    def fit(self, around: dict[str, float], place: range) -> float:
-        """The weight of the terms `around` some other place that stand near this one too."""
+    def fit(self, around: Around, place: range, *, crossed: float = 1) -> float:
+        """The weight of the terms `around` some other place that stand near this one too.
+
+        One on the other side of it counts only the share `crossed`.
+        """
         own = self.around(place)
-        return sum(self.weight(term) * nearness * own[term] for term, nearness in around.items() if term in own)
+        return sum(
+            self.weight(term) * nearness * own[term][0] * (1 if side == own[term][1] else crossed)
+            for term, (nearness, side) in around.items()
+            if term in own
+        )
+
+    def plain_at(self, at: int) -> str:
+        return self.words[at].plain if 0 <= at < len(self.words) else ""
 
 
 def _blank(found: re.Match[str]) -> str:

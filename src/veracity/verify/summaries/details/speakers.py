@@ -11,6 +11,7 @@ from veracity.verify.summaries.details.prose import Prose
 
 _QUOTATION = re.compile(r"""(?<!\w)(?:["“]([^"“”\n]{12,600})["”]|['‘]((?:[^'‘’\n]|\b['’]\b){12,600})['’])(?!\w)""")
 _SHORTEST_QUOTATION = 4  # words; fewer are a title or a term
+_MATCH = 0.2  # the share of what is said that a sentence of the source must have
 _MEMORY = 6  # sentences over which "he" or "the company" keeps its meaning
 _SUBJECT_REACH = 14  # words between a speaker and the verb
 
@@ -35,20 +36,19 @@ class Speakers:
 
     def _compare(self, summary: Prose, saying: Saying) -> Mismatch | None:
         source, names = self._source, self._names
-        nearest = source.nearest(saying.content, 4)
-        if not nearest or len(saying.content) < 3:
-            return None
-        sentence, share = nearest[0]
-        if share < 0.25:
-            return None
-        for other, other_share in nearest:
-            if other_share >= 0.6 * share and self._may_speak(summary, saying, other):
-                return None
         name = saying.speaker[0]
         span = summary.span(name)
         unknown = len(names.missing(summary, name)) == len(keys(summary, name))
+        nearest = source.nearest(saying.content, 4)
+        sentence, share = nearest[0] if nearest and len(saying.content) > 2 else (0, 0)
+        if share < _MATCH:
+            why = f"The source does not quote {summary.quoted(span)}."
+            return Mismatch(*span, "other_speaker", 0.5, None, None, why) if unknown else None
+        if not unknown and any(fit >= 0.8 * share and self._may_speak(summary, saying, at) for at, fit in nearest):
+            return None
         rival = self._speaker_of(sentence)
-        strength = min(1, 0.2 + share * 0.6 + 0.4 * unknown) * (1 if rival or unknown else 0.6)
+        outright = rival is not None and source.sentence_of(rival) == sentence
+        strength = min(1, (0.3 + share * 0.6) * (1 if outright else 0.7 if rival else 0.5) + 0.5 * unknown)
         instead = source.span(rival) if rival else None
         why = f"The source does not give this to {summary.quoted(span)}."
         if instead:
@@ -58,8 +58,10 @@ class Speakers:
     def _may_speak(self, summary: Prose, saying: Saying, sentence: int) -> bool:
         """Whether the speaker is named in this sentence, or around it with no other speaker between."""
 
+        aliases = {alias for name in saying.speaker for alias in self._names.aliases(summary, name)}
+
         def named(at: int) -> bool:
-            return any(self._names.is_mentioned(summary, name, at) for name in saying.speaker)
+            return self._names.is_mentioned(aliases, at)
 
         for at in range(sentence, max(-1, sentence - _MEMORY * 2), -1):
             if named(at):
@@ -89,7 +91,7 @@ def _sayings(prose: Prose, sentence: int, names: list[range]) -> Iterator[Saying
     place = prose.sentences[sentence]
     for at in place:
         word = prose.words[at]
-        if word.plain == "according":
+        if word.plain == "according" or (word.plain == "per" and prose.plain_at(at - 1) == "as"):
             speaker = [name for name in names if 0 < name.start - at <= 5]
         elif word.plain in SAYING and word.written.islower():
             speaker = _subject(prose, at, names)
@@ -105,16 +107,21 @@ def _subject(prose: Prose, verb: int, names: list[range]) -> list[range]:
     """The names that stand for the subject of a verb of saying, the likeliest first."""
     first = prose.sentences[prose.words[verb].sentence].start
     before = [prose.words[at].plain for at in range(max(first, verb - 2), verb)]
-    if {"he", "she", "they", "it", "i", "we", "was", "were", "been", "be", "is", "are"} & set(before):
+    if {"he", "she", "they", "it", "i", "we", "was", "were", "been", "be", "is", "are", "and"} & set(before):
         return []
-    if any(mark in prose.gap(verb) for mark in "'\"”’") or prose.words[verb].plain in ("said", "says"):
-        following = [name for name in names if 0 < name.start - verb <= 3]
-        if following and prose.gap(verb).strip():  # '"...," said Ada Quill'
-            return following
+    following = [name for name in names if 0 < name.start - verb <= 3]
+    if (
+        following
+        and prose.gap(verb).strip()
+        and (not names or names[0] == following[0] or set(prose.gap(verb)) & set("'\"”’"))
+    ):
+        return following  # '"...," said Ada Quill'
     near = [name for name in names if 0 <= verb - name.stop <= _SUBJECT_REACH]
     if near and (verb - near[-1].stop <= 2 or "," in prose.gap(verb)):
         direct = "," not in prose.gap(verb)
-        return near[::-1] if direct else near
+        # In "the Orlan chancellor said" the name only describes the speaker.
+        described = direct and prose.words[near[-1].stop].term and prose.plain_at(near[-1].start - 1) == "the"
+        return [] if described and near[-1].stop < verb else near[::-1] if direct else near
     return []
 
 
