@@ -117,3 +117,11 @@ def test_special_tokens_in_a_text_stay_text(backend):
 def test_a_folder_that_holds_no_model(tmp_path):
     with pytest.raises(ModelError, match="Could not load the model"):
         language_model(str(tmp_path))
+
+
+def test_likelihoods_are_cached_by_reply_and_an_unusable_reply_fails_alone():
+    llm, asked = language_model(T5), Prompt(text="Mara lives in Oslo. Where does Mara live?")
+    right, wrong, *unusable = llm.likelihoods([asked] * 5, ["Oslo", "Lima", "", "word " * 600, "长城位于中国的北方。"])
+    assert wrong < -5 < -1 < right < 0
+    assert all(isinstance(each, ReplyError) for each in unusable)
+    assert llm.likelihoods([asked] * 2, ["Lima", "Oslo"]) == [wrong, right] and llm.calls == 2

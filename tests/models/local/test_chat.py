@@ -173,3 +173,14 @@ def test_a_prompt_that_cannot_be_read_fails_alone(tmp_path):
     fits, long, broken = in_order(backend.choose(asked, ["yes", "no"]))
     assert sum(fits) == pytest.approx(1)
     assert isinstance(long, ReplyError) and isinstance(broken, ReplyError)
+
+
+@pytest.mark.parametrize("architecture", ["llama", "mistral", "bloom"])
+def test_likelihoods_equal_those_of_a_plain_pass(tmp_path, architecture):
+    backend, stock, tokenizer = build(tmp_path, architecture)
+    exchanges = [(prompt, reply) for prompt in PROMPTS for reply in ("y", "not so")]
+    for (prompt, reply), found in zip(exchanges, in_order(backend.likelihoods(exchanges)), strict=True):
+        asked, said = whole(prompt, backend, tokenizer), tokenizer.encode(reply, add_special_tokens=False)
+        with torch.inference_mode():
+            loss = stock(torch.tensor([asked + said]), labels=torch.tensor([[-100] * len(asked) + said])).loss
+        assert found == pytest.approx(-float(loss) * len(said), abs=1e-3)
