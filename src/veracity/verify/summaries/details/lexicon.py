@@ -57,16 +57,16 @@ SAYING = _listed(
     emphasises emphasizes highlighted highlights stressed stresses urged urges suggested suggests revealed reveals
     declared declares insisted insists admitted admits acknowledged acknowledges expressed expresses praised praises
     predicted predicts mentioned mentions remarked commented described describes believes advised advises recommended
-    recommends clarified assured condemned pointed estimated testified observed questioned
-    lauded voiced cautioned proposed promised pledged vowed demanded appealed thanked blamed hailed forecasts
-    projected reiterated maintained contended informed disclosed shared"""
+    recommends clarified assured condemned pointed estimated testified observed questioned lauded voiced cautioned
+    proposed promised pledged vowed demanded appealed thanked blamed hailed forecasts projected reiterated maintained
+    contended informed disclosed shared"""
 )
 
 NEGATIONS = _listed("not no never neither nor none nobody nothing without")
 NEGATIVE_SENSE = _stems(
     """deny denial refuse refusal fail failure lack absence absent unable reject decline avoid prevent stop ban bar
-    prohibit against yet hardly barely little few free instead rather despite dismiss oppose unlikely miss exclude zero
-    remove cease cancel unaffected omit contradict lag struggle unaware previously"""
+    prohibit against yet hardly barely little few free instead rather despite dismiss oppose unlikely miss exclude
+    zero remove cease cancel unaffected omit contradict lag struggle unaware previously"""
 )
 CONDITIONS = _listed("if whether unless until should must")
 HEDGES = _listed(
@@ -76,7 +76,8 @@ HEDGES = _listed(
 
 _OPPOSED = """
     rise rose risen increase grow grew growth gain jump surge climb raise boost soar higher high expand
-    / fall fell fallen decrease decline drop shrink shrank reduce cut plunge slump dip lower low | up / down | more / less fewer
+    / fall fell fallen decrease decline drop shrink shrank reduce cut plunge slump dip lower low | up / down |
+    more / less fewer
     | win won victory beat / lose lost loss | profit / loss | best better improve / worst worse worsen deteriorate
     | approve accept allow grant permit uphold upheld agree / reject deny refuse ban block prohibit dismiss overturn
     | support back endorse praise welcome laud commend defend / oppose criticise criticize condemn slam attack denounce
@@ -84,7 +85,8 @@ _OPPOSED = """
     | open start begin began launch / close end shut finish | succeed success successful pass / fail failure
     | strong strengthen / weak weaken | large big biggest largest major / small smallest minor | good / bad poor
     | positive optimistic / negative pessimistic | safe / dangerous | true / false | alive survive / dead die kill
-    | early earlier / late later | long longer longest / short shorter shortest | old older oldest / young younger youngest
+    | early earlier / late later | long longer longest / short shorter shortest | old older oldest / young
+    younger youngest
     | first / last | majority most / minority least | import / export | include / exclude | hire / fire | rich / poor
     | north northern / south southern | east eastern / west western | public / private | maximum / minimum
     | man men male boy / woman women female girl | father / mother | son / daughter | husband / wife | brother / sister

@@ -17,6 +17,7 @@ from veracity.verify.summaries.details.swaps import Slot, swaps
 _NEAREST = 4  # sentences searched for the name's place
 _OCCURRENCES = 30  # of one word, that are looked at
 _CROSSED = 0.4  # what a word counts when it has moved to the other side of a name
+_FAINT = 0.3  # below this strength, a name that the source has is as likely to be in its place
 _LONGEST_ACRONYM = 8
 _CAPITALISED_NOUNS = 0.3  # with more capitals than this share, as in German, they mark no names
 # How readily a name of one kind takes the place of another kind.
@@ -123,10 +124,11 @@ class Names:
             )
             if rival:
                 lead = best - max(source.fit(around, each, crossed=0.8) for each in mentions)
-                if (lead := lead * self._room(name, rival)) >= 0.6:
+                if (lead := lead * self._room(name, rival)) >= 3 * _FAINT:
                     yield self._other(summary, name, rival, min(0.75, lead / 3))
         for name, rival, strength in swaps(summary, slots, self._same):
-            yield self._other(summary, name, rival, strength)
+            if strength >= _FAINT:
+                yield self._other(summary, name, rival, strength)
 
     def _room(self, name: Name, rival: Name) -> float:
         """Less than 1 when the rival's sentence may speak of the name as well."""
@@ -173,7 +175,7 @@ class Names:
         return found - {""}
 
     def _kind(self, prose: Prose, name: range) -> str:
-        """ "place", "body" or "person", by the words that come before it here and throughout the source."""
+        """Place, body or person, by the words that come before it here and throughout the source."""
         leads = [self._source.plain_at(each.start - 1) for each in self._uses(frozenset(keys(prose, name)))]
         leads.append(prose.plain_at(name.start - 1))
         if 4 * sum(lead in ("in", "across", "near", "from") for lead in leads) >= len(leads):

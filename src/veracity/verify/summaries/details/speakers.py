@@ -59,20 +59,16 @@ class Speakers:
         """Whether the speaker is named in this sentence, or around it with no other speaker between."""
 
         aliases = {alias for name in saying.speaker for alias in self._names.aliases(summary, name)}
-
-        def named(at: int) -> bool:
-            return self._names.is_mentioned(aliases, at)
-
-        for at in range(sentence, max(-1, sentence - _MEMORY * 2), -1):
-            if named(at):
-                return True
-            if self._named_speaker(at):
-                break
-        for at in range(sentence, min(len(self._source.spans), sentence + 4)):  # a quotation's speaker often ends it
-            if named(at):
-                return True
-            if self._named_speaker(at):
-                break
+        earlier = range(sentence, max(-1, sentence - 2 * _MEMORY), -1)
+        # A quotation's speaker often ends it, but "she added" points back.
+        attributed = any(_sayings(self._source, sentence, []))
+        later = range(sentence, sentence if attributed else min(len(self._source.spans), sentence + 4))
+        for direction in earlier, later:
+            for at in direction:
+                if self._names.is_mentioned(aliases, at):
+                    return True
+                if self._named_speaker(at):
+                    break
         return False
 
     def _speaker_of(self, sentence: int) -> range | None:
