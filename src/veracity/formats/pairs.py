@@ -21,13 +21,13 @@ from veracity.records.summaries import Error, Pair
 
 PairSource = str | os.PathLike[str] | Iterable[Any]
 
-_CORRECT, _INCORRECT = "correct summary", "incorrect summary"  # PROMID has both in one row
+CORRECT, INCORRECT = "correct summary", "incorrect summary"  # PROMID has both in one row
 PAIR_ROLES: Roles = {
     "source": (
         *("source text", "source document", "source article", "source", "article", "article text", "document", "doc"),
         *("original text", "original", "full text", "text", "content", "body", "context", "transcript"),
     ),
-    "summary": ("summary", "summary text", "generated summary", "model summary", "summaries", _INCORRECT, _CORRECT),
+    "summary": ("summary", "summary text", "generated summary", "model summary", "summaries", INCORRECT, CORRECT),
     "id": ("id", "summary id", "pair id", "uid"),
     "error": ERROR_COLUMNS,
     "label": LABEL_COLUMNS,
@@ -94,10 +94,14 @@ def has_pairs(files: PairSource, columns: Mapping[str, str] = {}) -> bool:
         table = _Table(_sources(files)[0], columns, _GLANCE)
     except InputError:
         return False
-    if table.both or "error" in table.columns or not first_named(table.names, POST_ROLES["text"]):
+    if not table.top:
+        return False
+    if table.both or not first_named(table.names, POST_ROLES["text"]):
         return True
     # News items labelled "fake" or "real" may have a summary too.
-    return any(is_known(table.cell(row, "label")) for row in table.top)
+    if "label" not in table.columns:
+        return "error" in table.columns
+    return any(is_known(table.cell(row, role)) for row in table.top for role in ("label", "error"))
 
 
 def pair_of(name: str, source: Any, summary: Any) -> Pair | Failure:
@@ -130,11 +134,13 @@ class _Table:
         if is_path and not self.top and isinstance(first[0], Failure):
             raise InputError(f"{self.name} has no row that can be read. {first[0].failure}")
         self.names = list({name: None for row in self.top for name in row}) or ["source", "summary"]
-        self.columns = find_columns(self._candidates(chosen), PAIR_ROLES, chosen, ["source", "summary"], self.name)
+        unnamed = not is_path and set(self.names) <= {"id", "source", "summary"}  # tuples and Pairs hold only texts
+        candidates = self.names if unnamed else self._candidates(chosen)
+        self.columns = find_columns(candidates, PAIR_ROLES, chosen, ["source", "summary"], self.name)
         if self.columns["source"] == self.columns["summary"]:
             raise InputError(f"The source and the summary cannot both be the column {self.columns['source']!r}.")
-        self._correct = first_named(self.names, [_CORRECT])
-        two = "summary" not in chosen and first_named([self.columns["summary"]], [_INCORRECT])
+        self._correct = first_named(self.names, [CORRECT])
+        two = "summary" not in chosen and first_named([self.columns["summary"]], [INCORRECT])
         self.both = (self._correct, two) if self._correct and two else None
 
     def _candidates(self, chosen: Mapping[str, str]) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from veracity.measure.resampling import Estimate
 from veracity.measure.scores import Codes, Floats
 from veracity.records.claims import Verdict
 from veracity.records.errors import InputError
+from veracity.studies import summaries
 from veracity.studies.gold import Gold, GoldColumns, GoldSet, read_gold
 from veracity.studies.intervals import Difference, Sample, check_draws
 from veracity.studies.labels import Prediction, Rows, Spelling, Table, prediction_table, read_predictions
@@ -70,6 +71,8 @@ class Evaluation(Scores):
     notes: tuple[str, ...]
     resamples: int
     seed: int
+    errors: "Evaluation | None" = None  # of comparisons' kinds of error, where the gold has them
+    spans: summaries.SpanScores | None = None  # likewise
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,29 +112,53 @@ def evaluate(
     check_draws(resamples, seed)
     spell = Spelling(aliases)
     table = prediction_table(predictions, column, id_column, confidence_column)
-    scanned = bool(table.column(["text"])) and not table.column(["verdict"])
-    gold_set = read_gold(gold, spell, GoldColumns(gold_column, id_column, text_column, by, group), scanned=scanned)
+    columns = GoldColumns(gold_column, id_column, text_column, by, group)
+    if compared := summaries.is_comparison(table) and not column:
+        gold_set = summaries.read_summary_gold(gold, table, spell, columns)
+    else:
+        scanned = bool(table.column(["text"])) and not table.column(["verdict"])
+        gold_set = read_gold(gold, spell, columns, scanned=scanned)
     truth = {key: row for key, row in gold_set.rows.items() if row.label}
     if not truth:
         raise InputError(f"{gold_set.name} has no row with a label.")
     classes = _distinct((row.label for row in truth.values()), f"The labels of {gold_set.name}")
     positive = next((label for label in classes if set(classes) == {label, f"not_{label}"}), None)
+    kinds, known = summaries.gold_errors(truth), {*gold_set.rows, *gold_set.unread}
 
-    def joined(table: Table) -> _Run:
+    def joined(table: Table) -> tuple[_Run, _Run | None]:
+        """By label, and by kind of error."""
         predicted = read_predictions(table, spell, column, confidence_column, gold_set.shared)
         _require_match(table, predicted, gold_set, truth)
-        return _join(table, predicted, truth, {*gold_set.rows, *gold_set.unread}, positive)
+        if not compared or not summaries.is_comparison(table):
+            return _join(table, predicted, truth, known, positive), None
+        run = _join(table, summaries.by_label(predicted), truth, known, None)
+        return run, _join(table, summaries.by_error(table, predicted, spell), kinds, known, None) if kinds else None
 
-    run = joined(table)
+    run, kind_run = joined(table)
+    spans = summaries.span_scores(table, truth, resamples, seed)
     del table  # so that two runs' rows are never held at once
-    other = None if against is None else joined(prediction_table(against, column, id_column, confidence_column))
+    other, other_kinds = (
+        (None, None) if against is None else joined(prediction_table(against, column, id_column, confidence_column))
+    )
+    notes = [*_gold_notes(gold_set, positive, group), *run.notes]
+    notes += [f"In the other run: {remark}" for remark in other.notes] if other else []
+    if kinds:
+        notes += note("Gold rows with no kind of error, left out of its scores", [k for k in truth if k not in kinds])
+    if spans and spans.rows < len(truth):
+        notes.append(f"Gold rows with no spans, left out of their scores: {len(truth) - spans.rows:,}.")
+    errors = _report(kinds, kind_run, other_kinds, by, resamples, seed) if kind_run else None
+    return replace(_report(truth, run, other, by, resamples, seed), notes=tuple(notes), errors=errors, spans=spans)
+
+
+def _report(
+    truth: Mapping[str, Gold], run: _Run, other: _Run | None, by: str | None, resamples: int, seed: int
+) -> Evaluation:
+    classes = _distinct((row.label for row in truth.values()), "The gold labels")
     scorer = _Scorer(list(truth.values()), run, other, resamples, seed)
     parts = defaultdict(list)
     for at, row in enumerate(truth.values()):
         parts[row.part].append(at)
     values = _distinct(parts, f"The rows of the column {by}") if by else []
-    notes = [*_gold_notes(gold_set, positive, group), *run.notes]
-    notes += [f"In the other run: {remark}" for remark in other.notes] if other else []
     everything = scorer.scores(np.arange(len(truth)))
     curves = {name: scorer.curve(name) for name in classes if name in run.probabilities}
     thinned = {name: curve.thinned(_CURVE_POINTS) for name, curve in curves.items()}
@@ -149,7 +176,7 @@ def evaluate(
         breakdown={value: scorer.scores(np.array(parts[value])) for value in values},
         failed=run.failed,
         missing=run.missing,
-        notes=tuple(notes),
+        notes=(),
         resamples=resamples,
         seed=seed,
     )

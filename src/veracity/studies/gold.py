@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -59,10 +59,7 @@ def read_gold(source: Rows, spell: Spelling, columns: GoldColumns, *, scanned: b
 
     The gold of a scan is first read as posts, so that its rows get the ids that `scan` gave them.
     """
-    items: list[Any] = [source] if isinstance(source, str | os.PathLike) else list(source)
-    name = _UNNAMED
-    if items and all(isinstance(item, str | os.PathLike) for item in items):
-        name, items = ", ".join(map(str, items)), list(map(Path, items))
+    _, items = _named(source)
     readers = [_as_tables]
     with suppress(InputError):
         read_posts(items, columns.roles)  # raises unless there is a text column
@@ -70,20 +67,36 @@ def read_gold(source: Rows, spell: Spelling, columns: GoldColumns, *, scanned: b
     errors = []
     for reader in readers:
         try:
-            return reader(GoldSet(name), items, spell, columns)
+            return reader(items, spell, columns)
         except InputError as error:
             errors.append(error)
     raise errors[0]
 
 
-def _as_tables(found: GoldSet, items: list[Any], spell: Spelling, columns: GoldColumns) -> GoldSet:
+def _named(source: Rows) -> tuple[str, list[Any]]:
+    items: list[Any] = [source] if isinstance(source, str | os.PathLike) else list(source)
+    if items and all(isinstance(item, str | os.PathLike) for item in items):
+        return ", ".join(map(str, items)), list(map(Path, items))
+    return _UNNAMED, items
+
+
+def _as_tables(items: list[Any], spell: Spelling, columns: GoldColumns) -> GoldSet:
+    return gold_tables(items, columns, _GOLD_NAMES, lambda table, prefix: _table_rows(table, spell, columns, prefix))
+
+
+def gold_tables(
+    source: Rows, columns: GoldColumns, wanted: Sequence[str], rows_of: Callable[[Table, str], Mapping[str, Gold]]
+) -> GoldSet:
+    """`rows_of` is given a table's `wanted` columns, and what to put before the numbers of rows with no id."""
+    name, items = _named(source)
+    found = GoldSet(name)
     sources: list[Any] = items if items and all(isinstance(item, Path) for item in items) else [items]
-    for source in sources:
-        rows_given = labels_and_ids(source) if isinstance(source, Path) else None
-        table = Table(
-            rows_given or source, _UNNAMED, [columns.label, *_GOLD_NAMES, columns.by, columns.group], columns.id
-        )
-        rows = _table_rows(table, spell, columns, prefix=f"{source.name}:" if len(sources) > 1 else "")
+    for each in sources:
+        rows_given = labels_and_ids(each) if isinstance(each, Path) else None
+        table = Table(rows_given or each, _UNNAMED, [columns.label, *wanted, columns.by, columns.group], columns.id)
+        if columns.id:
+            table.required("id", (), columns.id, "--id-column")
+        rows = rows_of(table, f"{each.name}:" if len(sources) > 1 else "")
         if twice := [key for key in rows if key in found.rows]:
             raise InputError(
                 f"{table.name} has ids of an earlier gold file, so rows cannot be matched: {listed(twice)}."
@@ -95,8 +108,6 @@ def _as_tables(found: GoldSet, items: list[Any], spell: Spelling, columns: GoldC
 
 
 def _table_rows(table: Table, spell: Spelling, columns: GoldColumns, prefix: str) -> dict[str, Gold]:
-    if columns.id:
-        table.required("id", (), columns.id, "--id-column")
     label = table.required("label", _GOLD_NAMES, columns.label, "--gold-column")
     by = table.required("by", (), columns.by, "--by") if columns.by else ""
     group = table.required("group", (), columns.group, "--group") if columns.group else ""
@@ -107,7 +118,8 @@ def _table_rows(table: Table, spell: Spelling, columns: GoldColumns, prefix: str
     return table.by_id(read, prefix=prefix)
 
 
-def _as_posts(found: GoldSet, items: list[Any], spell: Spelling, columns: GoldColumns) -> GoldSet:
+def _as_posts(items: list[Any], spell: Spelling, columns: GoldColumns) -> GoldSet:
+    found = GoldSet(_named(items)[0])
     data = read_labelled(items, columns.roles)
     skipped = [row.id for row in data.skipped]
     found.has_ids = "id" in data.roles

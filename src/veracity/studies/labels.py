@@ -99,6 +99,9 @@ class Table:
         return find_columns(self.columns, {role: names}, choice, [role], self.name, option)[role]
 
     def by_id(self, read: Callable[[Row], T], shared: Collection[str] = (), prefix: str = "") -> dict[str, T]:
+        return self.by_key(lambda key, row: read(row), shared, prefix)
+
+    def by_key(self, read: Callable[[str, Row], T], shared: Collection[str] = (), prefix: str = "") -> dict[str, T]:
         """A row without an id goes by its number, as it does in a command's output. `shared` ids may repeat."""
         found: dict[str, T] = {}
         keys, text = Keys(shared), self.column(["text"]) or ""
@@ -107,7 +110,7 @@ class Table:
                 key = keys(cell_id(row.get(self.id_column or "")) or f"{prefix}{number}", row.get(text))
                 if key in found:
                     raise InputError(f"The id {key!r:.60} appears twice, so rows cannot be matched by it.")
-                found[key] = read(row)
+                found[key] = read(key, row)
             except InputError as error:
                 raise InputError(f"{self.name}, row {number}: {error}") from None
         return found
@@ -130,6 +133,7 @@ class Keys:
 
 def prediction_table(source: Rows, column: str | None, id_column: str | None, confidence_column: str | None) -> Table:
     wanted = [column, *_PREDICTED_NAMES, confidence_column, "confidence", "probabilities", "failure", "text"]
+    wanted += ["error", "findings", "summary"]  # of a comparison
     return Table(source, "The list of predictions", wanted, id_column)
 
 
