@@ -135,7 +135,7 @@ def _texts(row: Row, width: int) -> list[Table]:
     beside = width >= _SIDE_BY_SIDE and not any(map(_UNALIGNABLE.search, texts))
     tables = []
     for shown in [columns] if beside else [columns[:1], columns[1:]]:
-        table = Table(box=box.ROUNDED if beside else box.HORIZONTALS, border_style="dim", expand=True, pad_edge=beside)
+        table = Table(box=box.ROUNDED if beside else box.SIMPLE_HEAD, border_style="dim", expand=True, pad_edge=beside)
         for title, _ in shown:
             table.add_column(title, ratio=1, overflow="fold")
         table.add_row(*(body for _, body in shown))

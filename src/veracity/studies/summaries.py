@@ -1,6 +1,6 @@
 """What `compare` writes, and its gold, as labels, kinds of error and spans."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -126,7 +126,8 @@ def span_scores(table: Table, truth: Mapping[str, Gold], resamples: int, seed: i
     def statistics(weights: Floats) -> Floats:
         ours, theirs, either = (weights @ lengths).T
         both = ours + theirs - either
-        return np.column_stack([both, both, 2 * both]) / np.column_stack([ours, theirs, ours + theirs]).clip(1)
+        wholes = np.column_stack([ours, theirs, ours + theirs]).clip(1)
+        return np.asarray(np.column_stack([both, both, 2 * both]) / wholes)
 
     return SpanScores(len(gold), *bootstrap(statistics, np.arange(len(lengths)), resamples, seed))
 
@@ -151,7 +152,7 @@ def _span(span: Any) -> tuple[int, int]:
     raise InputError(f'A span must be like {{"start": 4, "end": 9}} or [4, 9], but found {span!r:.60}.')
 
 
-def _length(spans: Iterable[Sequence[int]]) -> int:
+def _length(spans: Spans) -> int:
     """The characters that at least one span covers."""
     total = reached = 0
     for start, end in sorted(spans):
