@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from veracity.cli.rendering import page, plain
-from veracity.records.matches import LIKELY, NO_MATCH, Match, Matches
+from veracity.records.matches import LIKELY, NO_LIKELY_MATCH, NO_MATCH, Match, Matches
 from veracity.records.rows import Failure, Row, to_row
 
 
@@ -30,7 +30,14 @@ def _warning(match: Row) -> str:
 
 
 # What matches_list.html needs.
-WORDING = {"strength": _strength, "origin": _origin, "warning": _warning, "none": NO_MATCH, "likely": LIKELY}
+WORDING = {
+    "strength": _strength,
+    "origin": _origin,
+    "warning": _warning,
+    "none": NO_MATCH,
+    "weak": NO_LIKELY_MATCH,
+    "likely": LIKELY,
+}
 
 
 def matches_html(rows: Iterable[Row]) -> Iterator[str]:
@@ -45,6 +52,8 @@ def matches_printer() -> Callable[[Matches | Failure], None]:
 def match_lines(matches: Sequence[Match]) -> Iterator[Text]:
     if not matches:
         yield Text(f"  {NO_MATCH}")
+    elif matches[0].score < LIKELY:
+        yield Text(f"  {NO_LIKELY_MATCH}")
     for match in map(to_row, matches):
         heading = Text(f"  {_strength(match)}", "bold green" if match["score"] >= LIKELY else "yellow")
         yield Text.assemble(heading, plain(f"  Rated: {match['rating']}" if match["rating"] else "", "bold"))

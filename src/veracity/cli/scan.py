@@ -87,12 +87,12 @@ def scan(
     columns = named_columns(text=text_column, id=id_column, parent=parent_column, time=time_column)
     files = post_files(files, _tell, columns)
     if out:
-        check_output(out, [*files, *filter(None, [examples, labels and Path(labels)])], queue_html)
-    saved = model_folder and load_model(model_folder, None if prompting else llm_url)
+        check_output(out, [*files, *filter(None, [examples, Path(labels) if labels else None])], queue_html)
+    saved = load_model(model_folder, None if prompting else llm_url) if model_folder else None
     asked = prompting.rehearsed() if prompting and dry_run else prompting
     with stage_progress("Preparing") as progress:
         window = Window.of(within, first)
-        team = assemble(saved, asked, labels, examples, llm_budget, flag or (), precision, window, progress)
+        team = assemble(saved, asked, labels, examples, llm_budget, flag or (), precision, window, progress, columns)
     model = team.model
     features = list(dict.fromkeys([*model.card.settings.features, *(keep or ())]))
     read = partial(read_posts, files, columns, features, threads=model.card.threads)

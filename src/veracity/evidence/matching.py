@@ -21,7 +21,7 @@ from veracity.models.hardware import precision
 from veracity.models.hub import model_version
 from veracity.models.windows import LONGEST_STATEMENT
 from veracity.records.errors import InputError
-from veracity.records.matches import LIKELY, NO_MATCH, Match, Matches
+from veracity.records.matches import LIKELY, Match, Matches, headline
 from veracity.records.passages import Passage, Review
 from veracity.records.posts import Post
 from veracity.records.rows import Failure
@@ -125,7 +125,7 @@ class Matcher:
         return Matches(
             id=post.id,
             text=post.text,
-            best_match=str(matches[0]) if matches else NO_MATCH,
+            best_match=headline(matches),
             matches=matches,
             nearest_miss=ranked[0].match() if ranked and not matches else None,
             versions=self._versions | {"models": ", ".join(sorted(map(model_version, models)))},

@@ -16,10 +16,10 @@ _SECOND_ENCODER = "intfloat/e5-small-v2"
 ENGLISH_MODELS = (ENGLISH_ENCODER, _SECOND_ENCODER, RERANKER)
 
 # A weight for each signal, and then a bias.
-ENGLISH_WEIGHTS = (5.0, 30.0, 0.1, 1.0, -30.0)
-MULTILINGUAL_WEIGHTS = (10.0, -6.0)
-RIVALRY = 1.0  # how much it counts against a passage that another one fits better
-MIN_SCORE = 0.03
+ENGLISH_WEIGHTS = (5.251, 34.095, 0.163, 1.141, -34.147)
+MULTILINGUAL_WEIGHTS = (12.498, -8.008)
+RIVALRY = 1.807  # how much it counts against a passage that another one fits better
+MIN_SCORE = 0.015
 
 
 def english_signals(pairs: Pairs) -> Floats:

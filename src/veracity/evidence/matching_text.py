@@ -1,4 +1,4 @@
-"""A post as the matcher reads it: without links, with hashtags and handles as words, and in pieces of a claim's size."""
+"""A post as the matcher reads it: without links, with hashtags and handles as words, and in claim-sized pieces."""
 
 import html
 

@@ -4,6 +4,7 @@ import datetime
 from dataclasses import dataclass
 
 NO_MATCH = "No good match."
+NO_LIKELY_MATCH = "No likely match, only weaker leads."
 LIKELY = 0.5  # the score from which a match is more than a lead
 
 
@@ -25,6 +26,12 @@ class Match:
         warning = self.opposite and "the text seems to say the opposite"
         facts = (f"{self.score:.0%} match", rated, warning, self.publisher, self.date, self.url or self.id)
         return f"{self.claim} ({', '.join(map(str, filter(None, facts)))})"
+
+
+def headline(matches: tuple[Match, ...]) -> str:
+    if not matches:
+        return NO_MATCH
+    return str(matches[0]) if matches[0].score >= LIKELY else f"{NO_LIKELY_MATCH} {matches[0]}"
 
 
 @dataclass(frozen=True, slots=True)
