@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from veracity.cli.rendering import page, plain
+from veracity.cli.rendering import hanging, page, percent, plain
 from veracity.records.rows import Row
 
 
@@ -43,14 +43,14 @@ def show_check(console: Console, row: Row) -> None:
         return
     parts: list[RenderableType] = [
         *heading,
-        _labelled(row["verdict"]) + Text(f"  {_percent(row['confidence'])} confidence"),
+        _labelled(row["verdict"]) + Text(f"  {percent(row['confidence'])} confidence"),
         plain(row["explanation"]),
     ]
     if row["setting"] == "closed_book":
         parts.append(Text(_CLOSED_BOOK, "yellow"))
     steps = _shown_steps(row)
     for number, step in enumerate(steps, 1):
-        parts += [Text(), _hanging(Text(f"{number}."), _step_view(step, row))]
+        parts += [Text(), hanging(Text(f"{number}."), _step_view(step, row))]
     parts += [plain(note, "italic") for note in _loose_notes(row)]
     parts += [Padding(_quote_view(quote), (1, 0, 0, 0)) for quote in _loose_quotes(row)]
     if row["votes"]:
@@ -58,7 +58,7 @@ def show_check(console: Console, row: Row) -> None:
     for number, vote in enumerate(row["votes"], 1):
         outcome = _labelled(vote["verdict"]) if vote["verdict"] else plain(f"Left out: {vote['problem']}")
         program = [plain(line, "dim") for line in vote["program"].splitlines()]
-        parts.append(_hanging(Text(f"{number}."), Group(outcome, *program)))
+        parts.append(hanging(Text(f"{number}."), Group(outcome, *program)))
     console.print(Group(*parts, Text()))
 
 
@@ -69,7 +69,7 @@ def checks_html(rows: Iterable[Row]) -> Iterator[str]:
         labels=_LABELS,
         step_kinds=_STEP_KINDS,
         closed_book=_CLOSED_BOOK,
-        percent=_percent,
+        percent=percent,
         origin=_origin,
         rated=_rated,
         is_web_link=_WEB_LINK.fullmatch,
@@ -128,22 +128,9 @@ def _rated(quote: Row) -> str | None:
     return f"Rated “{review['rating']}” by {review['publisher'] or 'a fact-checker'}.{claimant}"
 
 
-def _percent(confidence: float) -> str:
-    # Rounding must not turn "very likely" into "certain".
-    return ">99%" if 0.995 <= confidence < 1 else f"{confidence:.0%}"
-
-
 def _labelled(key: str) -> Text:
     label = _LABELS[key]
     return Text.assemble((f"{label.symbol} {label.word}", f"bold {label.colour}"))
-
-
-def _hanging(marker: Text, body: RenderableType) -> Table:
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column(no_wrap=True)
-    grid.add_column(overflow="fold")
-    grid.add_row(marker, body)
-    return grid
 
 
 def _step_view(step: Row, row: Row) -> Group:
@@ -156,7 +143,7 @@ def _step_view(step: Row, row: Row) -> Group:
     else:
         result = _labelled(step["result"])
     if step["confidence"] is not None:
-        result += Text(f"  {_percent(step['confidence'])}", "not bold")
+        result += Text(f"  {percent(step['confidence'])}", "not bold")
     notes = [plain(step["note"], "italic")] if step["note"] else []
     return Group(task, result, *notes, *(Padding(_quote_view(quote), (0, 0, 0, 2)) for quote in step["evidence"]))
 
@@ -170,4 +157,4 @@ def _quote_view(quote: Row) -> Table:
         lines.append(plain(quote["note"], "italic"))
     stance = _labelled(quote["stance"])
     stance.align("left", len("✓ Supports"))
-    return _hanging(stance, Group(*lines))
+    return hanging(stance, Group(*lines))

@@ -10,10 +10,9 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from veracity.cli.check_view import _hanging, _percent
 from veracity.cli.common import printable
 from veracity.cli.compare_marks import Piece, excerpts, numbered, source_pieces, summary_pieces
-from veracity.cli.rendering import page, plain
+from veracity.cli.rendering import hanging, page, percent, plain
 from veracity.records.rows import Row, to_row
 from veracity.records.summaries import Comparison, Error, Pair
 
@@ -62,15 +61,15 @@ def show_comparison(console: Console, row: Row, named: bool = False) -> None:
         return
     if row["error"] != Error.NONE:
         heading += plain(f"  {_kind(row['error'])}", "bold")
-    heading += Text(f"  {_percent(row['confidence'])} confidence")
+    heading += Text(f"  {percent(row['confidence'])} confidence")
     if named:
         heading += plain(f"  {row['id']}", "dim")
     parts: list[RenderableType] = [heading, plain(row["explanation"]), Text(), *_texts(row, width)]
     for number, flaw in numbered(row):
-        parts += [Text(), _hanging(Text(f"{number}."), _finding(flaw))]
+        parts += [Text(), hanging(Text(f"{number}."), _finding(flaw))]
     if row["prompts"]:
         parts += [Text(), Text("Hypothesis: the prompt behind it", "bold"), Text(_HYPOTHESIS, "italic")]
-        parts += [_hanging(Text(f"{_percent(p['probability']):>4}"), plain(p["instruction"])) for p in row["prompts"]]
+        parts += [hanging(Text(f"{percent(p['probability']):>4}"), plain(p["instruction"])) for p in row["prompts"]]
     console.print(Group(*parts, Text()), width=width)
 
 
@@ -89,7 +88,7 @@ def comparisons_html(rows: Iterable[Row]) -> Iterator[str]:
         outcomes=_OUTCOMES,
         outcome_of=_outcome,
         kind=_kind,
-        percent=_percent,
+        percent=percent,
         summary_pieces=summary_pieces,
         source_pieces=source_pieces,
         source_title=_source_title,
@@ -162,7 +161,7 @@ def _marked(pieces: Sequence[Piece], row: Row) -> Text:
 
 def _finding(flaw: Row) -> Group:
     title = Text.assemble(
-        plain(_kind(flaw["kind"]), f"bold {_COLOURS.get(flaw['kind'], '')}"), f"  {_percent(flaw['confidence'])}"
+        plain(_kind(flaw["kind"]), f"bold {_COLOURS.get(flaw['kind'], '')}"), f"  {percent(flaw['confidence'])}"
     )
     said = plain(f"“{flaw['text']}”")
     if flaw["instead"]:

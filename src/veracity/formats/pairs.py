@@ -14,7 +14,7 @@ from veracity.formats.documents import DOCUMENT_ENDINGS
 from veracity.formats.labels import MISSING, merge_spellings
 from veracity.formats.pair_labels import ERROR_COLUMNS, LABEL_COLUMNS, UNFAITHFUL, error_name, is_known, row_error
 from veracity.formats.post_table import POST_ROLES
-from veracity.formats.tables import PEEK, read_rows
+from veracity.formats.tables import PEEK, frame_rows, read_rows
 from veracity.records.errors import InputError
 from veracity.records.rows import Failure, Row
 from veracity.records.summaries import Error, Pair
@@ -218,10 +218,7 @@ def _sources(files: Any) -> Sequence[Any]:
 
 
 def _given(source: Any) -> Iterator[Row | Failure]:
-    if hasattr(source, "iter_rows"):  # polars
-        source = source.iter_rows(named=True)
-    elif hasattr(source, "itertuples"):  # pandas
-        source = source.to_dict("records")
+    source = frame_rows(source)
     if isinstance(source, Mapping) or not isinstance(source, Iterable):
         raise InputError(f"Pairs must be given as a path or as rows, but found {source!r:.60}.")
     for number, item in enumerate(source, 1):

@@ -15,7 +15,7 @@ from veracity.formats.grids import csv_rows, workbook_sheets
 from veracity.formats.json_rows import json_values
 from veracity.formats.post_table import POST_ROLES, Entry, PostTable
 from veracity.formats.published import CLASS_FILE, SUMMARY_COLUMNS, headerless_table, recognised
-from veracity.formats.tables import PEEK, TABLE_ENDINGS, plain_rows
+from veracity.formats.tables import PEEK, TABLE_ENDINGS, frame_rows, plain_rows
 from veracity.formats.threads.datasets import dataset_files, dataset_of, dataset_table
 from veracity.formats.threads.exports import export_table
 from veracity.formats.threads.platforms import export_of, read_export
@@ -76,10 +76,7 @@ def _items(source: Any) -> Iterator[Any]:
         return iter([Path(source)])
     if isinstance(source, Mapping | Post):
         return iter([source])
-    if hasattr(source, "iter_rows"):  # polars
-        source = source.iter_rows(named=True)
-    elif hasattr(source, "itertuples"):  # pandas
-        source = source.to_dict("records")
+    source = frame_rows(source)
     if not isinstance(source, Iterable):
         raise InputError(f"Posts must be given as paths or as rows, but found {source!r:.60}.")
     return iter(source)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from veracity.formats.columns import OPTION, Roles, find_columns, names_for
 from veracity.formats.files import ending, read_bytes, require_file
@@ -67,6 +68,13 @@ def read_roles(
         return {role: row.get(name) for role, name in columns.items()}
 
     return map(by_role, chain(top, rows))
+
+
+def frame_rows(source: Any) -> Any:
+    """The rows of a polars or pandas data frame. Anything else is given back."""
+    if hasattr(source, "iter_rows"):
+        return source.iter_rows(named=True)
+    return source.to_dict("records") if hasattr(source, "itertuples") else source
 
 
 def _parquet_rows(path: Path) -> Iterator[Row | str]:
