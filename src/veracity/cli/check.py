@@ -11,12 +11,21 @@ import typer
 from veracity.cli.common import column_option, finish, named_columns, stage_progress
 from veracity.records.errors import InputError
 
+_WHERE_TO_LOOK = "Say where to look: --evidence with a folder of documents, an index, or wikipedia."
+
 
 def check(
     claim: Annotated[str | None, typer.Argument(metavar="[CLAIM]", help="The claim, in quotation marks.")] = None,
     input_file: Annotated[
         Path | None, typer.Option("--input", metavar="FILE", help="A table of claims, or a text file with one a line.")
     ] = None,
+    article: Annotated[
+        str | None, typer.Option(metavar="FILE_OR_URL", help="An article: check the sentences worth checking.")
+    ] = None,
+    check_all: Annotated[bool, typer.Option("--all", help="Check every sentence of the article.")] = False,
+    show_skipped: Annotated[
+        bool, typer.Option("--show-skipped", help="Also list the article's sentences that were passed over.")
+    ] = False,
     evidence: Annotated[
         list[str] | None,
         typer.Option(metavar="WHERE", help="An index, a file or folder of documents, or wikipedia[:LANG]. Repeatable."),
@@ -51,7 +60,7 @@ def check(
     evidence_column: Annotated[str | None, column_option("each claim's own evidence")] = None,
     program_column: Annotated[str | None, column_option("each claim's own program")] = None,
 ) -> None:
-    """Check a claim, or a file of claims, against evidence."""
+    """Check a claim, a file of claims or an article against evidence."""
     from veracity.cli.check_view import checks_html
     from veracity.formats.claim_review import claim_review_rendering
     from veracity.formats.claims import read_claims
@@ -64,10 +73,14 @@ def check(
     from veracity.verify.parser import parse_program
 
     # Whatever can be refused is refused before a model loads.
-    if bool(claim and claim.strip()) == bool(input_file):
-        raise InputError('Give one claim, as in: veracity check "The bridge opened in 1932.", or a file with --input.')
+    if sum(map(bool, (claim and claim.strip(), input_file, article))) != 1:
+        raise InputError(
+            'Give one claim, as in: veracity check "The bridge opened in 1932.", or a file with --input, or --article.'
+        )
+    if (check_all or show_skipped) and not article:
+        raise InputError("--all and --show-skipped are for an article, named with --article.")
     if claim and os.path.isfile(claim):  # noqa: PTH113 - unlike Path's, it bears a name that is too long
-        raise InputError(f"{claim} is a file. To check the claims in it, write --input before it.")
+        raise InputError(f"{claim} is a file. To check the claims in it, write --input before it, or --article.")
     if program and input_file:
         raise InputError("--program is for one claim. In a file of claims, put each program in a column named program.")
     wheres = evidence or []
@@ -82,6 +95,26 @@ def check(
         closed_book=closed_book,
     )
     columns = named_columns(claim=claim_column, id=id_column, evidence=evidence_column, program=program_column)
+    claim_review = claim_review_rendering(out, publisher, review_url)
+    if article:
+        if program or columns:
+            raise InputError("--program and the column options are for claims, and cannot be combined with --article.")
+        if not (wheres or closed_book):
+            raise InputError(_WHERE_TO_LOOK)
+
+        from veracity.cli.check_article import check_article
+
+        check_article(
+            article,
+            wheres,
+            options,
+            out=out,
+            claim_review=claim_review,
+            as_json=as_json,
+            check_all=check_all,
+            show_skipped=show_skipped,
+        )
+        return
     own_program = None
     if program:
         with open_text(program) as text:
@@ -92,8 +125,8 @@ def check(
         total += 1
         has_evidence |= isinstance(item, Failure) or item.evidence is not None
     if not (wheres or has_evidence or closed_book):
-        raise InputError("Say where to look: --evidence with a folder of documents, an index, or wikipedia.")
-    rendering = claim_review_rendering(out, publisher, review_url) or checks_html
+        raise InputError(_WHERE_TO_LOOK)
+    rendering = claim_review or checks_html
     if out:
         check_output(out, list(filter(None, (input_file, program))), rendering, total)
 

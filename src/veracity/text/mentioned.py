@@ -17,7 +17,9 @@ _OF_NAME = regex.compile(rf" (?:of|for)(?: the)? {_WORD}(?: (?:and )?{_WORD}){{0
 _PLACED = re.compile(r"\b(?:in|at|near|across|into|throughout|outside|(?:north|south|east|west)(?:ern| of)) $", re.I)
 _ARTICLE = re.compile(r"\b(?:([Tt]he)|[Aa]n?) $")
 _NOUN_BEFORE = re.compile(r"\b([a-z]+),? $")
-_NOUN_AFTER = re.compile(r"(?:,| is| was) (?:an?|the) ((?:[\w-]+ ?){1,4})")
+_NOUN_AFTER = re.compile(
+    r"(?:,| is| was) (?:an?|the)(?: [\w-]+){0,3}? ([a-z]+)(?=[,.;]| (?:of|in|at|for|from|who|that|and|based)\b)"
+)
 _SUBJECT = re.compile(
     r"(?:(?:In|On|By|Since|Last)\b[\w \x01]{0,24}, )?"
     r"((?:(?:[Tt]he )?\x01+ and )?(?:[Tt]he )?\x01+|[Tt]he(?: [\w\x01-]+){1,3}?)"
@@ -74,10 +76,7 @@ def _mention(sentence: str, start: int, end: int, words: list[str]) -> Mention:
     titles = [at for at, word in enumerate(lower[:-1]) if word in known.PEOPLE]
     nouns = [noun[1]] if (noun := _NOUN_BEFORE.search(before)) and not before.endswith(", ") else []
     if said := _NOUN_AFTER.match(sentence, end):
-        for word in said[1].split():
-            if word in STOP_WORDS:
-                break
-            nouns = [word] if word in known.PEOPLE or word in known.THINGS else nouns
+        nouns = [said[1], *nouns]
     nouns = [noun for noun in nouns if noun in known.PEOPLE or noun in known.THINGS]
     article = _ARTICLE.search(before)
     is_thing = any(word in known.THINGS or word in known.PLACES for word in lower[titles[-1] + 1 if titles else 0 :])
@@ -87,8 +86,9 @@ def _mention(sentence: str, start: int, end: int, words: list[str]) -> Mention:
         gender = next((known.PEOPLE[noun] for noun in nouns if len(known.PEOPLE.get(noun, "")) == 1), None)
         return Mention(start, end, text, name, name if " " in name else text, "person", gender, nouns)
     if is_thing or nouns or article or _PLACED.search(before) or words[-1].isupper() or known.PEOPLE_OF.search(text):
-        nouns += lower[-1:] * (len(words) > 1 or text != words[0]) if lower[-1] in known.THINGS else []
+        nouns = [noun for noun in nouns + lower[-1:] * (" " in text) if noun in known.THINGS]
         if article and article[1]:
             return Mention(start - 4, end, text, text, f"the {text}", "thing", None, nouns)
         return Mention(start, end, text, text, text, "thing", None, nouns)
-    return Mention(start, end, text, text, text, "person" if 2 <= len(words) <= 3 else "unknown", None, [])
+    is_person = 2 <= len(words) <= 3 and lower[-1] not in known.PEOPLE
+    return Mention(start, end, text, text, text, "person" if is_person else "unknown", None, [])

@@ -24,7 +24,8 @@ _EITHER = """dr prof sen gov rep gen lt sgt president minister secretary senator
     professor doctor officer chief director manager coach captain general leader ceo executive founder owner lawyer
     attorney prosecutor spokesperson official engineer architect author writer journalist reporter singer actor artist
     player driver pilot teacher student scientist researcher suspect victim friend child baby teenager person patient
-    witness candidate commissioner councillor ambassador sheriff detective partner colleague striker star"""
+    witness candidate commissioner councillor ambassador sheriff detective partner colleague striker star worker
+    employee aide accuser representative photographer host deputy member resident customer passenger soldier nurse"""
 PEOPLE = {noun: genders for genders, nouns in (("m", _MEN), ("f", _WOMEN), ("mf", _EITHER)) for noun in nouns.split()}
 
 THINGS = frozenset(

@@ -21,7 +21,9 @@ _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur)\b(?![-.])(?:['’](m|ve|
 _OWN_VERB = re.compile(rf"\s+(?:(am|are|have|were)\b|(?=(?:{known.PAST}|will|would|can|could|never \w+ed)\b))")
 _SINGULAR = {"m": "is", "am": "is", "re": "is", "are": "is", "ve": "has", "have": "has", "were": "was"}
 _SAID = r"(?:said|says|added|wrote|told|explained|insisted)\b"
-_DEFINITE = re.compile(r"\b([Tt]he|[Aa]n?|[Aa]nother|new|old|second|other) ([a-z]+)\b(?!-)")
+_DEFINITE = re.compile(
+    r"\b([Tt]he|[Aa]n?|[Aa]nother|new|old|second|other|his|her|their|(?<=['’])s) (?=([a-z]+)\b(?!-))"
+)
 _SPECIFIED = re.compile(r"\s+(?:of|that|which|who|where|for|in|at|on|between|named|called|[A-Z])|,\s+[A-Z]")
 _FRONTED = re.compile(r"(?:(?:In|On|By|Since|Last|Today|Now|Until)\b[\w ]{0,24},? )?")
 _DUMMY = re.compile(
@@ -135,16 +137,16 @@ class _Reader:
             article, noun = phrase[1].lower(), phrase[2]
             recent = self._nouns.get(known.SAME_NOUN.get(noun, noun), [])
             recent = [each for each in recent if self._number - each.seen <= _REACH]
-            if not recent or recent[-1] in present:
+            if (noun not in known.THINGS and noun not in known.PEOPLE) or (recent and recent[-1] in present):
                 continue
-            if article != "the":
+            if article != "the" or noun == "party":  # one with no name is a rival too, and a party always has rivals
                 self._note(noun, _Entity("", "thing", seen=self._number))
-            elif len(recent) == 1 and recent[0].name and not _SPECIFIED.match(sentence, phrase.end()):
-                following = re.match(r" ([a-z]+)", sentence[phrase.end() :])
+            elif len(recent) == 1 and recent[0].name and not _SPECIFIED.match(sentence, phrase.end(2)):
+                following = re.match(r" ([a-z]+)", sentence[phrase.end(2) :])
                 if not following or known.ENDS_NOUN.fullmatch(following[1]):
                     recent[0].seen = self._number
                     present.append(recent[0])
-                    yield *phrase.span(), recent[0]
+                    yield phrase.start(), phrase.end(2), recent[0]
 
     def _antecedent(
         self, pronoun: re.Match[str], sentence: str, placed: list[tuple[int, int, _Entity]]
@@ -159,7 +161,8 @@ class _Reader:
                 return None
             if any(each.kind != "thing" for each in rivals) or (word == "her" and pronoun.start()):
                 return None
-            if word in ("his", "him") and not _FRONTED.fullmatch(lead):
+            # Further in, it may mean someone whom the sentence itself describes.
+            if not _FRONTED.fullmatch(lead) and (word in ("his", "him") or not fitting[0].gender):
                 return None
             if fitting[0].kind == "unknown" and fitting[0] is not before.subject:
                 return None
@@ -189,7 +192,7 @@ class _Reader:
             words, scene.rest = sentence[start:end], sentence[end:]
             if len(inside) == 1 and inside[0][1] == end and "'" not in words and "’" not in words:
                 scene.subject = inside[0][2]
-            elif not _PRONOUN.search(words) and not _strangers(words) - _strangers("") or _PLURAL.search(words):
+            elif not _strangers(words):
                 plural = " and " in words or _PLURAL.fullmatch(words.rpartition(" ")[2].lower())
                 scene.subject = _Entity(re.sub("^The ", "the ", words), "things" if plural else "thing")
         return scene
