@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.text import Text
 
-from veracity.cli.check_view import _CLOSED_BOOK, _LABELS, _WEB_LINK, _origin, _rated, percent, show_check
-from veracity.cli.rendering import page, plain
+from veracity.cli.check_view import _CLOSED_BOOK, _LABELS, _WEB_LINK, _origin, _rated, show_check
+from veracity.cli.rendering import page, percent, plain
 from veracity.records.rows import Row
 from veracity.verify.articles.records import ArticleReport
 
