@@ -1,6 +1,6 @@
 """Earlier fact-checks, on a folder with corpus, train, dev and test as .jsonl.gz.
 
-    matches.py fit DATA WORK      prints the constants of evidence/matching_scores.py, fitted on train, and figures
+    matches.py fit DATA WORK      prints the constants of evidence/matching/scores.py, fitted on train, and figures
     matches.py SPLIT DATA WORK    measures what `veracity match` gives on that split
 
 WORK keeps the index and the signals between runs. Empty it after a change to the search or the signals.
@@ -17,9 +17,9 @@ from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
 
 import veracity
-from veracity.evidence.matching import Matcher, readings
-from veracity.evidence.matching_scores import english_signals, log_odds, multilingual_signals
-from veracity.evidence.matching_text import cleaned
+from veracity.evidence.matching.matcher import Matcher, readings
+from veracity.evidence.matching.scores import english_signals, log_odds, multilingual_signals
+from veracity.evidence.matching.text import cleaned
 from veracity.measure.resampling import bootstrap
 from veracity.text.words import words
 

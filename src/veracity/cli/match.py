@@ -51,7 +51,7 @@ def match(
     if out:
         check_output(out, files, matches_html, total)
 
-    from veracity.evidence.matching import BATCH, Matcher
+    from veracity.evidence.matching.matcher import BATCH, Matcher
 
     with stage_progress("Looking for changes") as progress:
         matcher = Matcher(evidence or [], min_score, filter(None, (input_file, out)), progress)

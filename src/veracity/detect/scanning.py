@@ -19,8 +19,8 @@ from veracity.records.posts import Finding, MatchedFinding, Post
 from veracity.records.rows import Failure, Row
 
 if TYPE_CHECKING:
-    from veracity.evidence.matching import Matcher
-    from veracity.evidence.matching_search import Where
+    from veracity.evidence.matching.matcher import Matcher
+    from veracity.evidence.matching.search import Where
 
 _THREADS = 256  # in a batch
 _MATCHED = 64  # posts in a batch, when any of them may be looked up
@@ -117,7 +117,7 @@ def scan_matcher(
         if min_score is not None:
             raise InputError("--min-score is for --evidence.")
         return None
-    from veracity.evidence.matching import Matcher
+    from veracity.evidence.matching.matcher import Matcher
 
     return Matcher(evidence, LIKELY if min_score is None else min_score, files, progress)
 

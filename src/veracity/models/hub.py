@@ -1,6 +1,6 @@
 """Finding a model's files: in a folder, in the local cache, or on Hugging Face."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -46,6 +46,13 @@ def model_version(name: str) -> str:
     return (
         name if Path(name).is_dir() else f"{name.partition('@')[0]}@{model_file(name, 'config.json').parent.name[:12]}"
     )
+
+
+def downloaded_models(names: Iterable[str]) -> set[str]:
+    """The versions of those that are in the local cache. One that was never needed is not fetched for this."""
+    from huggingface_hub import try_to_load_from_cache
+
+    return {model_version(name) for name in names if isinstance(try_to_load_from_cache(name, "config.json"), str)}
 
 
 def from_pretrained(loader: Any, name: str, **options: Any) -> Any:

@@ -7,12 +7,10 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from statistics import fmean
 
-from huggingface_hub import try_to_load_from_cache
-
 from veracity.models.encoder import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from veracity.models.entailment import CAREFUL, MULTILINGUAL, QUICK
 from veracity.models.hardware import precision
-from veracity.models.hub import model_version
+from veracity.models.hub import downloaded_models
 from veracity.models.reader import READER
 from veracity.records.claims import Check, Claim, Stance, Verdict, Vote
 from veracity.records.errors import InputError
@@ -69,9 +67,8 @@ class Checker:
             self._solver = ClosedBookSolver(model) if options.closed_book else LanguageSolver(model, self.as_of)
 
     def downloaded_models(self) -> set[str]:
-        """The versions of the built-in models that it may use. One that was never needed is not fetched for this."""
-        names = (ENGLISH_ENCODER, MULTILINGUAL_ENCODER, *_SOLVER_MODELS[self._options.solver])
-        return {model_version(name) for name in names if isinstance(try_to_load_from_cache(name, "config.json"), str)}
+        """The versions of the built-in models that it may use."""
+        return downloaded_models([ENGLISH_ENCODER, MULTILINGUAL_ENCODER, *_SOLVER_MODELS[self._options.solver]])
 
     def check(self, claims: Sequence[Claim]) -> list[Check | Failure]:
         opened = [self._open(claim) for claim in claims]

@@ -5,7 +5,7 @@ import pytest
 
 import veracity
 from tests.fact_checks import CLAIMS, write_fact_checks
-from veracity.evidence.matching_text import cleaned
+from veracity.evidence.matching.text import cleaned
 from veracity.records.errors import InputError
 
 BIKES = "They just BANNED bicycles from the #HarbourBridge https://t.co/x1 — Ann Oak (@annoak) May 3, 2021"

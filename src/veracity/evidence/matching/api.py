@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from veracity.evidence.matching import BATCH, Matcher
-from veracity.evidence.matching_search import Where
+from veracity.evidence.matching.matcher import BATCH, Matcher
+from veracity.evidence.matching.search import Where
 from veracity.formats.posts import PostSource, read_posts
 from veracity.jobs.runner import run_batches
 from veracity.records.errors import InputError

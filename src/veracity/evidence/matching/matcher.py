@@ -8,17 +8,16 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from huggingface_hub import try_to_load_from_cache
 
 from veracity.evidence.contents import wording
 from veracity.evidence.indexing import Progress
-from veracity.evidence.matching_scores import ENGLISH_MODELS, MIN_SCORE, cosines, fits, log_odds
-from veracity.evidence.matching_search import Where, open_collections
-from veracity.evidence.matching_text import cleaned, pieces
+from veracity.evidence.matching.scores import ENGLISH_MODELS, MIN_SCORE, cosines, fits, log_odds
+from veracity.evidence.matching.search import Where, open_collections
+from veracity.evidence.matching.text import cleaned, pieces
 from veracity.models.encoder import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from veracity.models.entailment import MULTILINGUAL, QUICK, entailment
 from veracity.models.hardware import precision
-from veracity.models.hub import model_version
+from veracity.models.hub import downloaded_models, model_version
 from veracity.models.windows import LONGEST_STATEMENT
 from veracity.records.errors import InputError
 from veracity.records.matches import LIKELY, Match, Matches, headline
@@ -88,8 +87,7 @@ class Matcher:
         self.fingerprint = [self._versions, self._min_score]
 
     def downloaded_models(self) -> set[str]:
-        names = (*ENGLISH_MODELS, MULTILINGUAL_ENCODER, QUICK, MULTILINGUAL)
-        return {model_version(name) for name in names if isinstance(try_to_load_from_cache(name, "config.json"), str)}
+        return downloaded_models([*ENGLISH_MODELS, MULTILINGUAL_ENCODER, QUICK, MULTILINGUAL])
 
     def __call__(self, posts: Sequence[Post]) -> list[Matches | Failure]:
         texts = [cleaned(post.text) if len(post.text) <= LONGEST_TEXT else "" for post in posts]

@@ -1,0 +1,1 @@
+"""Finding earlier fact-checks of a claim or post."""
