@@ -6,6 +6,7 @@ from veracity.cli.eval_view import show_report
 from veracity.formats.output import write_rows
 from veracity.records.errors import InputError
 from veracity.studies.evaluation import evaluate
+from veracity.studies.reports import save_report
 
 
 def compared(name, error, *spans, summary="A summary."):
@@ -45,6 +46,12 @@ def test_labels_kinds_and_spans(tmp_path, ending, capsys):
     assert report.failed == ("d",)
     show_report(report)
     assert {"Kind of error. Rows: 4.", "Spans, by characters. Rows: 4."} <= set(capsys.readouterr().out.splitlines())
+
+
+def test_the_page_has_kinds_and_spans(tmp_path):
+    save_report(evaluate(RUN, GOLD), tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert all(part in page for part in ["Kind of error. Rows: 4.", "false_attribution", "Spans, by char", "60.0 ["])
 
 
 def test_the_summaries_of_a_source_are_resampled_together():

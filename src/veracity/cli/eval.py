@@ -28,7 +28,8 @@ def evaluate(
         typer.Argument(metavar="FILE...", help="The output of a command; for a curve, labelled posts or threads."),
     ],
     gold: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="A table with the right labels. Repeat it for several.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A table with the right labels or relevant ids. Repeatable."),
     ] = None,
     by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Break the scores down by a gold column.")] = None,
     against: Annotated[Path | None, typer.Option(metavar="FILE", help="Compare with another run.")] = None,

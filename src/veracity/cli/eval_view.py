@@ -1,7 +1,6 @@
 """The reports of `eval`, laid out for a terminal."""
 
 import sys
-from collections.abc import Iterator
 
 from rich import box
 from rich.console import Console
@@ -9,7 +8,6 @@ from rich.table import Table
 
 from veracity.cli.common import printable
 from veracity.studies import tables
-from veracity.studies.evaluation import Evaluation
 from veracity.studies.moments import Moment
 from veracity.studies.trend import LearningCurve, Point
 
@@ -20,26 +18,13 @@ def show_report(report: tables.Report) -> None:
     for note in report.notes:
         console.print(printable(note), style="yellow")
     for table in tables.tables(report):
+        if table.title:
+            console.print(f"\n{table.title}", style="bold")
         console.print()
         console.print(laid_out(table))
-    if isinstance(report, Evaluation):
-        for title, shown in _summary_tables(report):
-            console.print(f"\n{title}", style="bold")
-            for table in shown:
-                console.print()
-                console.print(laid_out(table))
     if isinstance(report, LearningCurve):
         console.print()
         console.print(report.advice)
-
-
-def _summary_tables(report: Evaluation) -> Iterator[tuple[str, list[tables.Table]]]:
-    if errors := report.errors:
-        yield f"Kind of error. Rows: {errors.rows:,}.", tables.tables(errors)
-    if spans := report.spans:
-        scores = {"Precision": spans.precision, "Recall": spans.recall, "F1": spans.f1}
-        table = tables.Table(["Measure", "Score"], [[name, tables.percent(score)] for name, score in scores.items()])
-        yield f"Spans, by characters. Rows: {spans.rows:,}.", [table]
 
 
 def show_point(point: Point) -> None:

@@ -13,7 +13,7 @@ from veracity.measure.resampling import Estimate
 from veracity.measure.scores import Codes, Floats
 from veracity.records.claims import Verdict
 from veracity.records.errors import InputError
-from veracity.studies import summaries
+from veracity.studies import rankings, summaries
 from veracity.studies.gold import Gold, GoldColumns, GoldSet, read_gold
 from veracity.studies.intervals import Difference, Sample, check_draws
 from veracity.studies.labels import Prediction, Rows, Spelling, Table, prediction_table, read_predictions
@@ -103,7 +103,7 @@ def evaluate(
     aliases: Mapping[str, str] = {},
     resamples: int = 1000,
     seed: int = 0,
-) -> Evaluation:
+) -> Evaluation | rankings.RankingEvaluation:
     """Each of `predictions`, `gold` and `against` is the path of a table, or its rows. `gold` may also be several
     paths, or anything else that `train` reads.
 
@@ -113,6 +113,9 @@ def evaluate(
     spell = Spelling(aliases)
     table = prediction_table(predictions, column, id_column, confidence_column)
     columns = GoldColumns(gold_column, id_column, text_column, by, group)
+    if rankings.is_ranking(table, column):
+        others = [] if against is None else [prediction_table(against, column, id_column, None)]
+        return _ranking_report([table, *others], gold, columns, resamples, seed)
     if compared := summaries.is_comparison(table) and not column:
         gold_set = summaries.read_summary_gold(gold, table, spell, columns)
     else:
@@ -182,6 +185,44 @@ def _report(
     )
 
 
+def _ranking_report(
+    tables: list[Table], gold: Rows, columns: GoldColumns, resamples: int, seed: int
+) -> rankings.RankingEvaluation:
+    runs = list(map(rankings.read_rankings, tables))
+    found = {name for run in runs for ranking in run.values() for name in ranking or ()}
+    gold_set = rankings.read_ranking_gold(gold, columns, found)
+    truth = {key: row for key, row in gold_set.rows.items() if isinstance(row, rankings.RankingGold) and row.relevant}
+    if not truth:
+        raise InputError(f"{gold_set.name} has no row with a relevant id.")
+    for table, run in zip(tables, runs, strict=True):
+        _require_match(table, run, gold_set, truth)
+    known = {*gold_set.rows, *gold_set.unread}
+    (failed, missing, notes), *others = (
+        _gaps(table, {key: ranking is not None for key, ranking in run.items()}, truth, known)
+        for table, run in zip(tables, runs, strict=True)
+    )
+    notes = [*_gold_notes(gold_set, None, columns.group, "relevant id"), *notes]
+    notes += [f"In the other run: {remark}" for *_, remarks in others for remark in remarks]
+    relevant = {name for row in truth.values() for name in row.relevant}
+    if found and found.isdisjoint(relevant):
+        notes.append(f"No match has a relevant id: they have {listed(sorted(found))}, not {listed(sorted(relevant))}.")
+    parts: dict[str, dict[str, rankings.RankingGold]] = defaultdict(dict)
+    for key, row in truth.items():
+        parts[row.part][key] = row
+    values = _distinct(parts, f"The rows of the column {columns.by}") if columns.by else []
+    everything = rankings.ranking_scores(truth, runs, resamples, seed)
+    return rankings.RankingEvaluation(
+        **{name: getattr(everything, name) for name in rankings.RankingScores.__slots__},
+        by=columns.by,
+        breakdown={value: rankings.ranking_scores(parts[value], runs, resamples, seed) for value in values},
+        failed=failed,
+        missing=missing,
+        notes=tuple(notes),
+        resamples=resamples,
+        seed=seed,
+    )
+
+
 def _require_match(table: Table, predicted: Collection[str], gold_set: GoldSet, truth: Collection[str]) -> None:
     if gold_set.shared and not table.column(["text"]):
         raise InputError(
@@ -225,16 +266,9 @@ def _join(
             f"{table.name} predicts {listed(sorted(given))}, but the gold labels are {listed(sorted(classes))}. "
             "Say which mean the same with --alias LABEL=LABEL."
         )
-    failed = tuple(key for key in truth if key in predicted and not predicted[key].label)
-    missing = tuple(key for key in truth if key not in predicted)
+    failed, missing, notes = _gaps(table, {key: bool(row.label) for key, row in predicted.items()}, truth, known)
     outside = Counter(label for label in labels if label in given and label not in classes)
     unsure = [key for key, row in zip(truth, rows, strict=True) if row.label and row.confidence is None]
-    notes = [
-        *note("Failed rows, counted as wrong", failed),
-        *note("Gold rows with no prediction, counted as wrong", missing),
-        *note("Predicted rows that could not be read", [row.id for row in table.unreadable]),
-        *note("Predictions with no gold row, left out", [key for key in predicted if key not in known]),
-    ]
     if not np.isnan(stated).all():
         notes += note("Predictions with no confidence, left out of the calibration error", unsure)
     if chances:
@@ -248,7 +282,22 @@ def _join(
     return _Run(labels, stated, two_way, chances, failed, missing, notes)
 
 
-def _gold_notes(gold_set: GoldSet, positive: str | None, group: str | None) -> Iterator[str]:
+def _gaps(
+    table: Table, succeeded: Mapping[str, bool], truth: Collection[str], known: Collection[str]
+) -> tuple[tuple[str, ...], tuple[str, ...], list[str]]:
+    """The gold rows that failed, those that are missing, and notes on all that could not be scored."""
+    failed = tuple(key for key in truth if not succeeded.get(key, True))
+    missing = tuple(key for key in truth if key not in succeeded)
+    notes = [
+        *note("Failed rows, counted as wrong", failed),
+        *note("Gold rows with no prediction, counted as wrong", missing),
+        *note("Predicted rows that could not be read", [row.id for row in table.unreadable]),
+        *note("Predictions with no gold row, left out", [key for key in succeeded if key not in known]),
+    ]
+    return failed, missing, notes
+
+
+def _gold_notes(gold_set: GoldSet, positive: str | None, group: str | None, answer: str = "label") -> Iterator[str]:
     rows = gold_set.rows
     if positive:
         yield f"The gold has two labels, so every prediction but {positive} counts as not_{positive}."
@@ -258,7 +307,7 @@ def _gold_notes(gold_set: GoldSet, positive: str | None, group: str | None) -> I
     if group:
         groups = len({row.group for row in rows.values() if row.label})
         yield f"Rows with the same {group} are resampled together. Groups: {groups:,}."
-    yield from note("Gold rows with no label, left out", [key for key, row in rows.items() if not row.label])
+    yield from note(f"Gold rows with no {answer}, left out", [key for key, row in rows.items() if not row.label])
     yield from note("Gold rows that could not be read or used, left out", gold_set.unread)
 
 

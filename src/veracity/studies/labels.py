@@ -134,6 +134,7 @@ class Keys:
 def prediction_table(source: Rows, column: str | None, id_column: str | None, confidence_column: str | None) -> Table:
     wanted = [column, *_PREDICTED_NAMES, confidence_column, "confidence", "probabilities", "failure", "text"]
     wanted += ["error", "findings", "summary"]  # of a comparison
+    wanted += ["matches"]
     return Table(source, "The list of predictions", wanted, id_column)
 
 

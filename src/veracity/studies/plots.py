@@ -21,6 +21,7 @@ from veracity.measure.resampling import Estimate
 from veracity.measure.scores import BINS, confidence_bins
 from veracity.studies.evaluation import Evaluation
 from veracity.studies.moments import EarlyWarning, Moment
+from veracity.studies.rankings import RankingEvaluation
 from veracity.studies.tables import Report, legible
 from veracity.studies.trend import LearningCurve, Point
 
@@ -48,6 +49,8 @@ _FULL_SCALE = (-0.02, 1.02)
 
 def plots(report: Report) -> list[Plot]:
     """Empty for predictions that have neither probabilities nor a confidence."""
+    if isinstance(report, RankingEvaluation):
+        return []
     if isinstance(report, LearningCurve):
         return [partial(_learning, report)]
     if isinstance(report, EarlyWarning):

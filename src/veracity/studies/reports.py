@@ -11,6 +11,7 @@ from veracity.records.errors import InputError
 from veracity.studies.moments import EarlyWarning
 from veracity.studies.order_figures import OrderAudit
 from veracity.studies.order_tables import order_introduction, order_tables
+from veracity.studies.rankings import RankingEvaluation
 from veracity.studies.tables import Report, introduction, legible, tables
 from veracity.studies.trend import LearningCurve
 
@@ -32,6 +33,8 @@ def save_report(report: Report | OrderAudit, path: str | os.PathLike[str]) -> No
     path = Path(path)
     check_report_path(path)
     kind, chosen = path.suffix.lower()[1:], order_plots(report) if isinstance(report, OrderAudit) else plots(report)
+    if kind != "html" and isinstance(report, RankingEvaluation):
+        raise InputError(f"Cannot write {path}: the scores of matches have no plots. Use .html for the tables.")
     if kind != "html" and not chosen:
         raise InputError(
             f"Cannot write {path}: the predictions have no probabilities or confidence to plot. "

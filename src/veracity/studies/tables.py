@@ -2,15 +2,16 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from veracity.measure.resampling import Estimate
 from veracity.studies.evaluation import ClassScores, Evaluation
 from veracity.studies.intervals import Difference
 from veracity.studies.moments import EarlyWarning, Moment
+from veracity.studies.rankings import RankingEvaluation
 from veracity.studies.trend import LearningCurve, Point
 
-Report = Evaluation | LearningCurve | EarlyWarning
+Report = Evaluation | RankingEvaluation | LearningCurve | EarlyWarning
 
 CONFUSION_CORNER = "Gold ↓ Predicted →"
 UNITS = "Scores are in percent, with 95% intervals in brackets."
@@ -21,6 +22,7 @@ _METRICS = {
     "weighted_f1": "Weighted F1",
     "balanced_accuracy": "Balanced accuracy",
 }
+_RANKING_METRICS = {"mrr_at_5": "MRR@5", "precision_at_1": "Precision at 1", "recall_at_5": "Recall at 5"}
 _WIDEST_CONFUSION = 6  # columns
 
 
@@ -33,7 +35,7 @@ class Table:
 
 
 def introduction(report: Report) -> str:
-    if isinstance(report, Evaluation):
+    if isinstance(report, Evaluation | RankingEvaluation):
         return f"Rows: {report.rows:,}. {UNITS}"
     if isinstance(report, EarlyWarning):
         untimed = f"{report.untimed:.1%}{', counted only in the whole thread' * bool(report.untimed)}"
@@ -46,7 +48,12 @@ def introduction(report: Report) -> str:
 def tables(report: Report) -> list[Table]:
     if isinstance(report, EarlyWarning):
         return [_moments(report, title, moments) for title, moments in report.series().items()]
-    return list(_evaluation(report)) if isinstance(report, Evaluation) else [_learning(report)]
+    if isinstance(report, LearningCurve):
+        return [_learning(report)]
+    if isinstance(report, RankingEvaluation):
+        overall = Table(["Measure", "Score"], _scores(report, _RANKING_METRICS))
+        return [overall, *_parts_and_comparison(report, _RANKING_METRICS, "mrr_at_5")]
+    return [*_evaluation(report), *_summary_tables(report)]
 
 
 def percent(estimate: Estimate) -> str:
@@ -92,26 +99,44 @@ def _over_floor(
 
 
 def _evaluation(report: Evaluation) -> Iterator[Table]:
-    overall = [[title, percent(getattr(report, name))] for name, title in _METRICS.items()]
+    overall = _scores(report, _METRICS)
     errors = {"stated confidence": report.calibration_error, "two-way probability": report.two_way_calibration_error}
     overall += [[f"Calibration error (0-1), {of}", _figure(error, ".3f")] for of, error in errors.items() if error]
     yield Table(["Measure", "Score"], overall)
     yield _classes(report.classes, ranked=bool(report.curves))
     yield _confusion(report.confusion)
+    yield from _parts_and_comparison(report, _METRICS, "macro_f1")
 
+
+def _summary_tables(report: Evaluation) -> Iterator[Table]:
+    if errors := report.errors:
+        first, *rest = _evaluation(errors)
+        yield replace(first, title=f"Kind of error. Rows: {errors.rows:,}.")
+        yield from rest
+    if spans := report.spans:
+        scores = _scores(spans, {"precision": "Precision", "recall": "Recall", "f1": "F1"})
+        yield Table(["Measure", "Score"], scores, f"Spans, by characters. Rows: {spans.rows:,}.")
+
+
+def _scores(of: object, metrics: dict[str, str]) -> list[list[str]]:
+    return [[title, percent(getattr(of, name))] for name, title in metrics.items()]
+
+
+def _parts_and_comparison(
+    report: Evaluation | RankingEvaluation, metrics: dict[str, str], main: str
+) -> Iterator[Table]:
     parts = {value or "(empty)": scores for value, scores in report.breakdown.items()}
     if report.by:
+        shown = list(metrics)[:3]  # more would not fit a terminal
         yield Table(
-            [report.by, "Rows", "Accuracy", "Macro-F1", "Weighted F1"],
-            [
-                [value, f"{of.rows:,}", *map(percent, (of.accuracy, of.macro_f1, of.weighted_f1))]
-                for value, of in parts.items()
-            ],
+            [report.by, "Rows", *(metrics[name] for name in shown)],
+            [[value, f"{of.rows:,}", *(percent(getattr(of, name)) for name in shown)] for value, of in parts.items()],
         )
     if report.comparison:
-        compared = [(title, getattr(report, name), report.comparison[name]) for name, title in _METRICS.items()]
+        compared = [(title, getattr(report, name), report.comparison[name]) for name, title in metrics.items()]
         compared += [
-            (f"Macro-F1, {report.by} {value}", of.macro_f1, of.comparison["macro_f1"]) for value, of in parts.items()
+            (f"{metrics[main]}, {report.by} {value}", getattr(of, main), of.comparison[main])
+            for value, of in parts.items()
         ]
         yield Table(["Comparison", "This run", "Other", "Difference", "p"], [_compared(*row) for row in compared])
 
