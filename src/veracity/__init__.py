@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 from veracity.records.errors import VeracityError
 
 if TYPE_CHECKING:
-    from veracity.detect.api import scan, train
+    from veracity.detect.api import scan
     from veracity.detect.folder import load_model
     from veracity.detect.model import Model
     from veracity.detect.prompting.choices import Prompting
     from veracity.evidence.indexing import build_index as index
-    from veracity.evidence.matching_api import match, match_many
+    from veracity.evidence.matching.api import match, match_many
     from veracity.formats.claim_review import save_claim_reviews
     from veracity.records.claims import Check, Verdict
     from veracity.records.posts import Finding, Post
@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from veracity.studies.learning import learning_curve
     from veracity.studies.order import audit_order
     from veracity.studies.reports import save_report
+    from veracity.training import train
     from veracity.verify.api import check, check_many
+    from veracity.verify.articles.api import check_article
     from veracity.verify.summaries.api import compare, compare_many
 
 __all__ = [
@@ -41,6 +43,7 @@ __all__ = [
     "audit_leaks",
     "audit_order",
     "check",
+    "check_article",
     "check_many",
     "compare",
     "compare_many",
@@ -72,6 +75,7 @@ _HOMES = {
     "audit_leaks": "studies.audit.audit_leaks",
     "audit_order": "studies.order.audit_order",
     "check": "verify.api.check",
+    "check_article": "verify.articles.api.check_article",
     "check_many": "verify.api.check_many",
     "compare": "verify.summaries.api.compare",
     "compare_many": "verify.summaries.api.compare_many",
@@ -80,13 +84,13 @@ _HOMES = {
     "index": "evidence.indexing.build_index",
     "learning_curve": "studies.learning.learning_curve",
     "load_model": "detect.folder.load_model",
-    "match": "evidence.matching_api.match",
-    "match_many": "evidence.matching_api.match_many",
+    "match": "evidence.matching.api.match",
+    "match_many": "evidence.matching.api.match_many",
     "save_claim_reviews": "formats.claim_review.save_claim_reviews",
     "save_report": "studies.reports.save_report",
     "scan": "detect.api.scan",
     "study": "studies.grid.api.study",
-    "train": "detect.api.train",
+    "train": "training.train",
     "to_row": "records.rows.to_row",
 }
 

@@ -25,7 +25,7 @@ def test_a_file_and_a_text_give_what_the_library_gives():
     row = json.loads(run("compare", source, WRONG, "--json", "--recover-prompt").stdout)
     assert row == veracity.to_row(veracity.compare(source, WRONG, recover_prompt=True))
     assert row["label"] == "unfaithful"
-    assert row["findings"][0]["quote"] in source.read_text()
+    assert "41 metres" in row["findings"][0]["quote"] in source.read_text()
     assert "61" in row["prompts"][0]["instruction"]
     assert "✗ Unfaithful" in run("compare", source, WRONG).stdout
 

@@ -102,6 +102,15 @@ def test_not_enough_evidence(statement, evidence):
     assert judge(statement, *evidence).verdict == "not_enough_evidence"
 
 
+def test_sharing_only_a_name_refutes_nothing():
+    evidence = (
+        "A ticket for the Merrowby ferry now costs 4 euros.",
+        "The fire in Merrowby was caused by faulty wiring.",
+    )
+    assert judge("Crime in Merrowby doubled in 2024.", *evidence).verdict == "not_enough_evidence"
+    assert judge("Merrowby lies far inland.", "Merrowby is a harbour town on the coast.").verdict == "refuted"
+
+
 def test_a_plan_is_not_a_deed():
     assert judge("Norla built a factory in Poland.", "Norla plans to build a factory in Poland.").verdict != "supported"
 

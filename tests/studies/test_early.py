@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 
 from tests.posts import made_up
 from veracity.cli.eval import evaluate
-from veracity.detect.api import train
 from veracity.records.errors import InputError
 from veracity.studies.early import early_warning
+from veracity.training import train
 
 
 def threads(seed):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.text import Text
 
-from veracity.cli.check_view import _CLOSED_BOOK, _LABELS, _WEB_LINK, _origin, _rated, show_check
+from veracity.cli.check_view import CLOSED_BOOK, LABELS, WEB_LINK, origin, rated, show_check
 from veracity.cli.rendering import page, percent, plain
 from veracity.records.rows import Row
 from veracity.verify.articles.records import ArticleReport
@@ -14,7 +14,7 @@ from veracity.verify.articles.records import ArticleReport
 
 def summary_line(report: ArticleReport) -> str:
     checked, passed = len(report.checked), len(report.passed_over)
-    verdicts = ", ".join(f"{count:,} {_LABELS[key].word.lower()}" for key, count in report.counts.items())
+    verdicts = ", ".join(f"{count:,} {LABELS[key].word.lower()}" for key, count in report.counts.items())
     line = f"Checked {checked:,} of {checked + passed:,} sentence{'s' * (checked + passed != 1)}"
     line += f": {verdicts}." if checked else "."
     reasons = Counter(each.passed_over for each in report.passed_over).most_common()
@@ -47,12 +47,12 @@ def article_html(report: ArticleReport) -> Iterator[str]:
         was_changed=_was_changed,
         # For the macros of checks.html.
         rows=(),
-        labels=_LABELS,
-        closed_book=_CLOSED_BOOK,
+        labels=LABELS,
+        closed_book=CLOSED_BOOK,
         percent=percent,
-        origin=_origin,
-        rated=_rated,
-        is_web_link=_WEB_LINK.fullmatch,
+        origin=origin,
+        rated=rated,
+        is_web_link=WEB_LINK.fullmatch,
     )
 
 

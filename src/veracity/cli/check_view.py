@@ -20,7 +20,7 @@ class _Label(NamedTuple):
     colour: str
 
 
-_LABELS = {
+LABELS = {
     "supported": _Label("✓", "Supported", "green"),
     "refuted": _Label("✗", "Refuted", "red"),
     "conflicting": _Label("±", "Conflicting", "yellow"),
@@ -31,8 +31,8 @@ _LABELS = {
     "neutral": _Label("·", "Neutral", "default"),
 }
 _STEP_KINDS = {"question": "Ask", "verify": "Verify", "predict": "Combine"}
-_CLOSED_BOOK = "Closed book: this rests on a language model's own knowledge, and on no source."
-_WEB_LINK = re.compile(r"https?://\S+", re.IGNORECASE)
+CLOSED_BOOK = "Closed book: this rests on a language model's own knowledge, and on no source."
+WEB_LINK = re.compile(r"https?://\S+", re.IGNORECASE)
 
 
 def show_check(console: Console, row: Row) -> None:
@@ -47,7 +47,7 @@ def show_check(console: Console, row: Row) -> None:
         plain(row["explanation"]),
     ]
     if row["setting"] == "closed_book":
-        parts.append(Text(_CLOSED_BOOK, "yellow"))
+        parts.append(Text(CLOSED_BOOK, "yellow"))
     steps = _shown_steps(row)
     for number, step in enumerate(steps, 1):
         parts += [Text(), hanging(Text(f"{number}."), _step_view(step, row))]
@@ -66,13 +66,13 @@ def checks_html(rows: Iterable[Row]) -> Iterator[str]:
     return page(
         "checks.html",
         rows=rows,
-        labels=_LABELS,
+        labels=LABELS,
         step_kinds=_STEP_KINDS,
-        closed_book=_CLOSED_BOOK,
+        closed_book=CLOSED_BOOK,
         percent=percent,
-        origin=_origin,
-        rated=_rated,
-        is_web_link=_WEB_LINK.fullmatch,
+        origin=origin,
+        rated=rated,
+        is_web_link=WEB_LINK.fullmatch,
         shown_steps=_shown_steps,
         loose_notes=_loose_notes,
         loose_quotes=_loose_quotes,
@@ -107,7 +107,7 @@ def _variable(step: Row, row: Row) -> str | None:
     return step["variable"] if any(step["variable"] in names for names in used) else None
 
 
-def _origin(quote: Row) -> list[str]:
+def origin(quote: Row) -> list[str]:
     """Where a quote is from, apart from its link."""
     names = (quote["title"], quote["document"], None if quote["url"] else quote["site"])
     parts = [name for name in dict.fromkeys(names) if name and name != quote["url"]]
@@ -120,7 +120,7 @@ def _origin(quote: Row) -> list[str]:
     return parts
 
 
-def _rated(quote: Row) -> str | None:
+def rated(quote: Row) -> str | None:
     """For a quote that is a fact-checked claim, who rated it, and as what."""
     if not (review := quote.get("review")):
         return None
@@ -129,7 +129,7 @@ def _rated(quote: Row) -> str | None:
 
 
 def _labelled(key: str) -> Text:
-    label = _LABELS[key]
+    label = LABELS[key]
     return Text.assemble((f"{label.symbol} {label.word}", f"bold {label.colour}"))
 
 
@@ -150,9 +150,9 @@ def _step_view(step: Row, row: Row) -> Group:
 
 def _quote_view(quote: Row) -> Table:
     lines = [plain(f"“{quote['quote']}”")]
-    if rated := _rated(quote):
-        lines.append(plain(rated, "bold"))
-    lines += [plain(line, "dim") for line in (" · ".join(_origin(quote)), quote["url"]) if line]
+    if rating := rated(quote):
+        lines.append(plain(rating, "bold"))
+    lines += [plain(line, "dim") for line in (" · ".join(origin(quote)), quote["url"]) if line]
     if quote["note"]:
         lines.append(plain(quote["note"], "italic"))
     stance = _labelled(quote["stance"])

@@ -15,7 +15,8 @@ from veracity.detect.prompting.choices import Prompting
 @with_prompting
 def train(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Labelled posts or threads, or a file for each label.")
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Labelled posts, threads or summaries, or a file for each label."),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to save the model in.")],
     labels: Annotated[
@@ -58,25 +59,38 @@ def train(
     event_column: Annotated[str | None, column_option("the event")] = None,
     time_column: Annotated[str | None, column_option("the date")] = None,
     parent_column: Annotated[str | None, column_option("the id that a row replies to")] = None,
+    source_column: Annotated[str | None, column_option("the source of a summary")] = None,
+    summary_column: Annotated[str | None, column_option("the summary")] = None,
+    error_column: Annotated[str | None, column_option("a summary's kind of error")] = None,
 ) -> None:
-    """Learn a detector from labelled posts or threads, and measure it."""
+    """Learn from labelled posts, threads or summaries, and measure the model."""
+    from veracity import training
     from veracity.cli.detector_view import show_card
-    from veracity.detect import api
     from veracity.formats.json_lines import print_json
 
     columns = named_columns(
-        text=text_column, label=label_column, id=id_column, event=event_column, time=time_column, parent=parent_column
+        source=source_column,
+        summary=summary_column,
+        error=error_column,
+        text=text_column,
+        label=label_column,
+        id=id_column,
+        event=event_column,
+        time=time_column,
+        parent=parent_column,
     )
     if dry_run:
         from veracity.cli.bill_view import show_training_bill
+        from veracity.detect.settings import Settings
         from veracity.detect.threads.window import Window
         from veracity.formats.posts import read_labelled
 
+        Settings(method, prompting=prompting).check()
         posts = read_labelled(files, columns, labels=labels)
         show_training_bill(prompting, definitions, posts, Window.of(within, first), as_json)
         return
     with stage_progress("Reading", log=True) as progress:
-        model = api.train(
+        model = training.train(
             files,
             out,
             method=method,
@@ -102,4 +116,5 @@ def train(
         print_json({"name": model.name, "card": model.card, "decision": model.decision})
     else:
         show_card(model)
-    print(printable(f"Saved as {out}. Next: veracity scan FILE --model {out} --out flagged.xlsx"), file=sys.stderr)
+    use = "compare --input FILE" if model.card.settings.pairs else "scan FILE"
+    print(printable(f"Saved as {out}. Next: veracity {use} --model {out} --out flagged.xlsx"), file=sys.stderr)

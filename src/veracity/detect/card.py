@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from veracity.detect.decision import Decision
 from veracity.detect.estimates import HeldOutScores
@@ -14,6 +14,9 @@ _LIMIT = (
     "A detector spots resemblance to labelled posts. It does not know what is true: only `check` looks at evidence."
 )
 _PROMPTED_LIMIT = "A language model judges by wording and memory, and is often wrong: only `check` looks at evidence."
+_PAIRS_LIMIT = (
+    "This model names errors as its labelled summaries do. On summaries of another sort it may do worse than none."
+)
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~!#]")
 
@@ -34,6 +37,8 @@ class Card:
 
 
 def limit(card: Card) -> str:
+    if card.settings.pairs:
+        return _PAIRS_LIMIT
     return _PROMPTED_LIMIT if card.settings.prompting else _LIMIT
 
 
@@ -42,6 +47,25 @@ Table = list[list[str]]
 
 def sections(card: Card, decision: Decision) -> Iterator[tuple[str, list[str | Table]]]:
     """Headings with their paragraphs and tables, for the terminal and for card.md alike."""
+    if not card.settings.pairs:
+        return _sections(card, decision)
+    plain = replace(
+        card, settings=replace(card.settings, features=("the judge's measures",) * bool(card.settings.features))
+    )
+    return (
+        (heading, [_of_summaries(part) for part in parts])
+        for heading, parts in _sections(plain, decision)
+        if heading != "Risk"
+    )
+
+
+def _of_summaries(part: str | Table) -> str | Table:
+    if isinstance(part, str):
+        return re.sub(r"\bposts\b", "summaries", part).replace("Near-copies", "Those of one source")
+    return [[re.sub(r"\bposts$", "summaries", cell) for cell in row] for row in part]
+
+
+def _sections(card: Card, decision: Decision) -> Iterator[tuple[str, list[str | Table]]]:
     counts = ", ".join(f"{count:,} {label}" for label, count in card.labels.items())
     source = f" from {', '.join(card.files)}" if card.files else ""
     used = [card.columns.get("text", "text"), *["replies"] * card.threads, *card.settings.features]

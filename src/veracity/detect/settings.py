@@ -22,6 +22,7 @@ class Settings:
     tune_on: str | None = None  # "posts" or "events"; by default, events for threads
     prompting: Prompting | None = None
     labels: tuple[Label, ...] = ()  # as a prompt names and defines them, in the order that the user listed
+    pairs: bool = False  # whether the posts stand for summaries with their sources, and their events for the sources
 
     def check(self) -> None:
         """Refuses a setting that the method would ignore."""

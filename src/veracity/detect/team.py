@@ -64,6 +64,10 @@ def assemble(
         raise InputError("--llm-budget needs both --model and --llm.")
     if model is not None:
         model = (model if isinstance(model, Model) else load_model(model)).aimed(flag, precision, window)
+        if model.card.settings.pairs:
+            raise InputError(
+                "This model learned from summaries and their sources. Use it with: veracity compare --model"
+            )
     if not prompting:
         if model is None:
             raise InputError("Name a detector: --model with a folder that `train` saved, or --llm with --labels.")

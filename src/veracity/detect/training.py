@@ -48,7 +48,7 @@ def learn(labelled: LabelledPosts, settings: Settings, *, measure: bool = True, 
         labelled = _early(labelled, settings.window)
     counts = label_counts(labelled)
     progress("Looking for repeats and leaks", 0, None)
-    labelled, lesson, notes = _prepared(labelled, counts, measure, progress)
+    labelled, lesson, notes = (_by_source if settings.pairs else _prepared)(labelled, counts, measure, progress)
     labels, families = lesson.labels, lesson.families
     lesson = replace(lesson, events=_events_to_tune_on(labelled, settings, threads))
 
@@ -159,6 +159,19 @@ def _prepared(
         notes.append(f"A repeated text counts {repeats.COPIES} times at most, which left out {surplus:,} near-copies.")
         labelled = replace(labelled, columns={}).take(rows.tolist())
     return labelled, Lesson(labelled.posts, labels[rows], len(counts), families[rows], progress), notes
+
+
+def _by_source(
+    labelled: LabelledPosts, counts: dict[str, int], audit: bool, progress: Progress
+) -> tuple[LabelledPosts, Lesson, list[str]]:
+    """Summaries of one source belong on one side of any split. Their likeness is the point, so none is thinned out."""
+    labels = np.array([list(counts).index(label) for label in labelled.labels])
+    sources, families = np.unique(labelled.events or [], return_inverse=True)
+    notes = list(_cautions(labelled, counts, labels[:0]))
+    if len(sources) < FOLDS:
+        families = np.arange(len(labels))
+        notes.append(f"With fewer than {FOLDS} sources, the figures hold only for more summaries of the same ones.")
+    return replace(labelled, events=None), Lesson(labelled.posts, labels, len(counts), families, progress), notes
 
 
 def _events_to_tune_on(labelled: LabelledPosts, settings: Settings, threads: bool) -> Codes | None:

@@ -31,6 +31,13 @@ def similarities(
     ]
 
 
+def vectors(texts: Sequence[str], english: bool) -> NDArray[np.float32]:
+    """A unit vector for each text."""
+    keys = [(ENGLISH_ENCODER if english else MULTILINGUAL_ENCODER, text) for text in texts]
+    found = _embed(keys)
+    return np.array([found[key] for key in keys])
+
+
 def _embed(keys: list[tuple[str, str]]) -> dict[tuple[str, str], NDArray[np.float32]]:
     found = {key: vector for key in keys if (vector := _vectors.get(key)) is not None}
     for name in (ENGLISH_ENCODER, MULTILINGUAL_ENCODER):

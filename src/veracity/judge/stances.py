@@ -7,6 +7,7 @@ from veracity.judge.figures import Relation, compare_figures, other_period
 from veracity.judge.quantities import find_quantities
 from veracity.judge.scope import changeable, only_intended, other_subject
 from veracity.judge.selection import vocabulary
+from veracity.text.names import names
 from veracity.text.words import terms
 
 LEAST = 1e-4  # about the smallest probability that the models give
@@ -14,6 +15,7 @@ DECIDED = 0.5
 _SURE, _SILENT = 0.998, 0.002
 _OUTRIGHT = 0.9
 _SAME_WORDS = 0.75
+_UNRELATED = 0.4  # cosine
 
 
 def settle(case: Case, reading: Reading, chances: Sequence[float]) -> None:
@@ -49,7 +51,18 @@ def _differing(case: Case, reading: Reading) -> str | None:
 def _elsewhere(case: Case, reading: Reading) -> str | None:
     if other_subject(case.statement, reading.premise, case.context(reading), case.english):
         return "about another subject"
+    if only_namesake(case, reading):
+        return "about another matter"
     return "about another time" if other_period(case.statement, reading.premise) else None
+
+
+def only_namesake(case: Case, reading: Reading) -> bool:
+    """Whether a name is all that they share, in words and in meaning. The models take that for a contradiction."""
+    named = set().union(*names(case.statement))
+    said = set(terms(case.statement)) - named
+    if not (case.english and named and said) or said & vocabulary(reading.sentences):
+        return False
+    return case.selector.closest(reading.sentences) < _UNRELATED
 
 
 def _same_words(case: Case, reading: Reading) -> bool:

@@ -20,11 +20,7 @@ _LABELS = ("entailment", "contradiction", "neutral")
 class Entailment:
     def __init__(self, name: str) -> None:
         self._network = Network(name)
-        # A model with two classes only says whether it is entailed, and the rest counts as neither.
-        numbers = self._network.config["label2id"]
-        self._meanings = np.zeros((len(numbers), len(_LABELS)), np.float32)
-        for label, number in numbers.items():
-            self._meanings[number, _LABELS.index("neutral" if label == "not_entailment" else label)] = 1
+        self._columns = [self._network.config["label2id"][label] for label in _LABELS]
         self.version = model_version(name)
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
@@ -36,7 +32,7 @@ class Entailment:
         inputs, owners = windows(self._network.tokenizer, list(distinct), "context first")
         found = np.full((len(distinct), 3), np.inf, np.float32)
         for owner, chances in zip(
-            owners, self._network.logits(inputs).softmax(1).numpy() @ self._meanings, strict=True
+            owners, self._network.logits(inputs).softmax(1)[:, self._columns].numpy(), strict=True
         ):
             if chances[2] < found[owner, 2]:
                 found[owner] = chances

@@ -10,7 +10,7 @@ from typing import Any
 import httpx2
 
 from veracity.records.errors import InputError, SourceError
-from veracity.remote.polite import PoliteClient, _retry_after, _TryLater
+from veracity.remote.polite import PoliteClient, TryLater, retry_after
 
 LARGEST = 20_000_000  # bytes, once unpacked
 SLOWEST = 60  # seconds for one attempt, with its redirects
@@ -63,13 +63,13 @@ class _PageClient(PoliteClient):
         except (httpx2.InvalidURL, UnicodeError) as error:
             raise InputError(f"{self._url} is not a valid address ({error}).") from error
         except httpx2.RequestError as error:
-            raise _TryLater(f"could not be reached ({error or type(error).__name__})") from error
+            raise TryLater(f"could not be reached ({error or type(error).__name__})") from error
         raise SourceError(f"{self._url} redirects more than {_REDIRECTS} times. {SAVE_IT}")
 
     def _page(self, response: httpx2.Response, deadline: float) -> Page:
         status = f"answered HTTP {response.status_code} {response.reason_phrase}"
         if response.status_code in (408, 429) or response.is_server_error:
-            raise _TryLater(status, _retry_after(response))
+            raise TryLater(status, retry_after(response))
         if response.status_code in (401, 402, 403):
             raise SourceError(f"{self._url} {status}: it is behind a paywall or login, or refuses programs. {SAVE_IT}")
         if not response.is_success:

@@ -33,7 +33,7 @@ class PoliteClient:
                 attempt += 1
                 try:
                     return self._request(parameters)
-                except _TryLater as later:
+                except TryLater as later:
                     wait = max(later.seconds, 2 ** (attempt - 1))
                     if attempt == ATTEMPTS or wait > _LONGEST_WAIT:
                         asked = f" It asks for a wait of {later.seconds:.0f} s." if later.seconds else ""
@@ -48,11 +48,11 @@ class PoliteClient:
         except (httpx2.InvalidURL, httpx2.UnsupportedProtocol) as error:
             raise SourceError(f"The address of {self._service} is not valid ({error}).") from error
         except httpx2.RequestError as error:
-            raise _TryLater(f"could not be reached ({error or type(error).__name__})") from error
+            raise TryLater(f"could not be reached ({error or type(error).__name__})") from error
         self._sent.append(time.monotonic())
         status = f"answered HTTP {response.status_code} {response.reason_phrase}"
         if response.status_code in (408, 429) or response.is_server_error:
-            raise _TryLater(status, _retry_after(response))
+            raise TryLater(status, retry_after(response))
         if not response.is_success:
             raise SourceError(f"{self._service} {status}.")
         try:
@@ -60,16 +60,16 @@ class PoliteClient:
         except ValueError as error:
             raise SourceError(f"{self._service} answered with something other than JSON.") from error
         if (wait := self._busy(reply)) is not None:
-            raise _TryLater("is too busy to answer", max(wait, _retry_after(response)))
+            raise TryLater("is too busy to answer", max(wait, retry_after(response)))
         return reply
 
 
-class _TryLater(Exception):
+class TryLater(Exception):
     def __init__(self, cause: str, seconds: float = 0) -> None:
         self.cause, self.seconds = cause, seconds
 
 
-def _retry_after(response: httpx2.Response) -> float:
+def retry_after(response: httpx2.Response) -> float:
     stated = response.headers.get("Retry-After", "")
     try:
         return int(stated) if stated.isdigit() else max(0, parsedate_to_datetime(stated).timestamp() - time.time())

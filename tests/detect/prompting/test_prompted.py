@@ -11,8 +11,10 @@ from tests.llm_readers import cue_reader, examples_in, listed, post_in, weighted
 from tests.llm_server import llm_server  # noqa: F401
 from tests.posts import CUES, made_up, right
 from veracity import Failure, Prompting
+from veracity.detect.prompting import bias
 from veracity.detect.prompting.api import prompted_model, read_examples
 from veracity.detect.prompting.detector import calls_to_fit
+from veracity.detect.prompting.orders import blocks
 from veracity.detect.prompting.phrases import Phrases
 from veracity.formats.posts import read_labelled
 from veracity.models.language import Prompt, language_model
@@ -78,11 +80,14 @@ def test_more_orders_are_asked_only_where_they_disagree(server):
 
     server.script = erratic
     model = prompted_model(server.llm(), "alpha,bravo,delta,gamma")
-    posts = [Post("", f"post {number}.") for number in range(12)] + [Post("", "plainly gamma")]
+    posts = [Post("", f"post {number}.") for number in range(40)] + [Post("", "plainly gamma")]
     usual = model.detector.debiased(posts).argmax(1)
     assert len(asked_about(server, "plainly gamma")) == 4
     assert max(len(asked_about(server, post.text)) for post in posts) == 24
-    assert (model.detector.debiased(posts, (1, 0, 2, 3)).argmax(1) == usual).mean() > 0.8
+    [first_block] = bias.scores(model.detector.by_order(posts, next(blocks((0, 1, 2, 3))))).mean(0, keepdims=True)
+    [other_block] = bias.scores(model.detector.by_order(posts, next(blocks((1, 0, 2, 3))))).mean(0, keepdims=True)
+    flips = (model.detector.debiased(posts, (1, 0, 2, 3)).argmax(1) != usual).mean()
+    assert flips < (first_block.argmax(1) != other_block.argmax(1)).mean() / 2
 
 
 def test_bare_labels_vote_and_a_split_vote_is_unsure(server):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from veracity.text.references import stand_alone
 from veracity.text.sentences import sentence_spans
 from veracity.text.words import words
 
@@ -34,4 +35,6 @@ def statements(summary: str) -> list[Statement]:
                 start = found.end()
         if words(summary[start:end]) and not _ASIDE.fullmatch(summary, start, end):
             spans.append((start, end))
-    return [Statement(start, end, " ".join(summary[start:end].split())) for start, end in spans]
+    return [
+        Statement(*span, " ".join(text.split())) for span, text in zip(spans, stand_alone(summary, spans), strict=True)
+    ]

@@ -1,0 +1,103 @@
+"""From readings to probabilities: that each statement is flawed, and in which way.
+
+Both are weighted sums of the terms below. benchmarks/calibrate_summaries.py fits the weights.
+"""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from statistics import fmean
+
+import numpy as np
+
+from veracity.judge.quantities import find_quantities
+from veracity.measure.blending import softmax
+from veracity.measure.scores import Floats
+from veracity.records.summaries import Error
+from veracity.verify.summaries.details import RULES
+from veracity.verify.summaries.reading import Reading
+
+Terms = dict[str, float]
+Weights = Mapping[str, float]
+
+KINDS: list[Error] = [kind for kind in Error if kind is not Error.NONE]
+_DOUBTFUL = (0.1, 0.95)  # a summary's probability of a flaw, between which it is read again
+_SUSPECT = 0.04  # a statement's, from which it may be
+_LONG = 12  # statements; the weights have seen few longer summaries
+
+
+def flaw_terms(readings: Sequence[Reading]) -> list[Terms]:
+    """The more statements there are, the likelier it is that the model doubts a sound one."""
+    size = math.log(min(len(readings), _LONG))
+    found = []
+    for reading in readings:
+        assert reading.first
+        own = {"size": size} | {rule: reading.strength(rule) ** 2 for rule in RULES if rule != "other_word"}
+        if not reading.grounds.english:
+            own |= {"foreign": 1, "foreign doubt": reading.first.doubt}
+        elif reading.second:
+            own |= {"reread": 1, "first doubt": reading.first.doubt, "second doubt": reading.second.doubt}
+            own |= {"second contradiction": max(reading.second.contradiction, -4)}
+        else:
+            own |= {"read": 1, "doubt": reading.first.doubt, "contradiction": max(reading.first.contradiction, -4)}
+        found.append(own)
+    return found
+
+
+def flaw_chances(readings: Sequence[Reading], weights: Weights) -> Floats:
+    odds = np.array([_weighed(own, weights) for own in flaw_terms(readings)]) + [each.advice for each in readings]
+    return np.asarray(1 / (1 + np.exp(-odds)))
+
+
+def any_flaw(chances: Floats) -> float:
+    """Of a long summary only the most doubtful statements count, or slight doubts would add up to a certainty."""
+    return float(1 - np.prod(1 - np.sort(chances)[-_LONG:]))
+
+
+def worth_rereading(readings: Sequence[Reading], weights: Weights) -> list[Reading]:
+    """Those that could change the label or, in a long summary, a finding."""
+    chances = flaw_chances(readings, weights)
+    if len(readings) <= _LONG and not _DOUBTFUL[0] < any_flaw(chances) < _DOUBTFUL[1]:
+        return []
+    worst = np.argsort(-chances, kind="stable")[: max(2, len(readings) // 3)].tolist()
+    return [readings[at] for at in worst if chances[at] > _SUSPECT]
+
+
+def kind_terms(readings: Sequence[Reading]) -> list[dict[Error, Terms]]:
+    """What holds for the whole summary counts too: one that is slanted or made up is so throughout."""
+    novelty = fmean(each.novelty for each in readings)
+    overall = {rule: max(each.strength(rule) for each in readings) for rule in RULES}
+    found = []
+    for reading in readings:
+        opinion = reading.second or reading.first
+        assert opinion
+        contradiction = 1 / (1 + math.exp(-opinion.contradiction))
+        own: dict[Error, Terms] = {
+            Error.FABRICATION: {"novelty": reading.novelty, "all novelty": novelty, "silence": 1 - contradiction},
+            Error.FALSE_ATTRIBUTION: {"bias": 1, "new_name": overall["new_name"]},
+            Error.INCORRECT_QUANTITIES: {"bias": 1},
+            Error.MISREPRESENTATION: {"bias": 1, "all novelty": novelty, "all slant": overall["slant"]},
+        }
+        for rule, kind in RULES.items():
+            own[kind][rule] = own[kind].get(rule, 0) + reading.strength(rule)
+        if not find_quantities(reading.statement.text) and not own[Error.INCORRECT_QUANTITIES]["other_figure"]:
+            del own[Error.INCORRECT_QUANTITIES]
+        found.append({kind: {f"{kind}: {name}": value for name, value in each.items()} for kind, each in own.items()})
+    return found
+
+
+def kind_chances(readings: Sequence[Reading], weights: Weights) -> Floats:
+    """[statement, kind], if the statement is flawed."""
+    every = kind_terms(readings)
+    return softmax(np.array([[_weighed(own[k], weights) if k in own else -np.inf for k in KINDS] for own in every]))
+
+
+def _weighed(terms: Terms, weights: Weights) -> float:
+    return sum(weights[name] * value for name, value in terms.items())
+
+
+@cache
+def shipped() -> Weights:
+    return dict(json.loads(files("veracity.verify.summaries").joinpath("calibration.json").read_bytes()))
