@@ -25,6 +25,7 @@ Weights = Mapping[str, float]
 KINDS: list[Error] = [kind for kind in Error if kind is not Error.NONE]
 _DOUBTFUL = (0.1, 0.95)  # a summary's probability of a flaw, between which it is read again
 _SUSPECT = 0.04  # a statement's, from which it may be
+_NO_CONTRADICTION = -4  # log-odds; less than this means no more
 _LONG = 12  # statements; the weights have seen few longer summaries
 
 
@@ -35,13 +36,15 @@ def flaw_terms(readings: Sequence[Reading]) -> list[Terms]:
     for reading in readings:
         assert reading.first
         own = {"size": size} | {rule: reading.strength(rule) ** 2 for rule in RULES if rule != "other_word"}
+        first, second, distance = reading.first, reading.second, 1 - reading.grounds.closeness
         if not reading.grounds.english:
-            own |= {"foreign": 1, "foreign doubt": reading.first.doubt}
-        elif reading.second:
-            own |= {"reread": 1, "first doubt": reading.first.doubt, "second doubt": reading.second.doubt}
-            own |= {"second contradiction": max(reading.second.contradiction, -4)}
+            own |= {"foreign": 1, "foreign doubt": first.doubt}
+        elif second:
+            own |= {"reread": 1, "distance": distance, "first doubt": first.doubt, "second doubt": second.doubt}
+            own |= {"second contradiction": max(second.contradiction, _NO_CONTRADICTION)}
         else:
-            own |= {"read": 1, "doubt": reading.first.doubt, "contradiction": max(reading.first.contradiction, -4)}
+            own |= {"read": 1, "distance": distance, "doubt": first.doubt}
+            own |= {"contradiction": max(first.contradiction, _NO_CONTRADICTION)}
         found.append(own)
     return found
 
