@@ -12,6 +12,8 @@ from veracity.records.rows import Failure, Row, to_row
 
 def _strength(match: Row) -> str:
     kind = "Likely" if match["score"] >= LIKELY else "Possible"
+    if match["score"] < 0.01:
+        return f"{kind} match, under 1%"
     return f"{kind} match, {min(match['score'], 0.99):.0%}"  # rounding must not make it certain
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import veracity
 from tests.fact_checks import CLAIMS, write_fact_checks
+from veracity.evidence.matching import matcher
 from veracity.evidence.matching.text import cleaned
 from veracity.records.errors import InputError
 
@@ -23,6 +24,7 @@ def index(tmp_path_factory):
     [
         (BIKES, "They just BANNED bicycles from the Harbour Bridge — Ann Oak"),
         ("RT @BBCNews: #Vote2020 fish &amp; chipshttps://t.co/apic.twitter.com/b", "BBC News: Vote 2020 fish & chips"),
+        ("#JaneMcOak", "Jane McOak"),
         ("看 https://example.org/a桥关闭了", "看 桥关闭了"),
     ],
 )
@@ -71,6 +73,26 @@ def test_plain_documents_are_quoted_once_each_with_their_copies(tmp_path, words_
     assert CLAIMS[0] in match.claim and match.claim in long and len(match.claim) <= 500
     assert {match.id for match in water.matches[:2]} == {"one", "copy"}
     assert water.matches[0].score == water.matches[1].score
+
+
+def test_a_glued_name_is_found_among_more_rivals_than_are_read(tmp_path):
+    names = [f"{first} {last}" for first in ("Ilsa", "Tomas", "Wren", "Odile") for last in ("Varga", "Quill", "Marsh")]
+    rows = [{"id": name, "text": f"The singer {name} died in a boating accident."} for name in names]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    found = veracity.match("So sad that she died in that boat #odilequill", tmp_path / "a.jsonl")
+    assert found.matches[0].id == "Odile Quill"
+
+
+def test_a_runner_up_is_listed_only_beside_a_good_enough_match(index, monkeypatch):
+    monkeypatch.setattr(matcher, "MIN_SCORE", 0)
+    assert len(veracity.match(BIKES, index).matches) == len(CLAIMS)
+    assert veracity.match("My sourdough came out flat again this weekend", index).matches == ()
+
+
+def test_eval_scores_the_results(index):
+    results = list(veracity.match_many([BIKES, CLAIMS[1], "https://t.co/x1"], index))
+    gold = [{"relevant": results[0].matches[0].id}] * 3
+    assert veracity.evaluate(results, gold).precision_at_1.value == pytest.approx(1 / 3)
 
 
 def test_rows_without_words_fail_alone(index):

@@ -11,7 +11,16 @@ import numpy as np
 
 from veracity.evidence.contents import wording
 from veracity.evidence.indexing import Progress
-from veracity.evidence.matching.scores import ENGLISH_MODELS, MIN_SCORE, cosines, fits, log_odds
+from veracity.evidence.matching.scores import (
+    ENGLISH_MODELS,
+    MIN_BEST,
+    MIN_SCORE,
+    QUICK_WEIGHTS,
+    cosines,
+    fits,
+    log_odds,
+    quick_signals,
+)
 from veracity.evidence.matching.search import Where, open_collections
 from veracity.evidence.matching.text import cleaned, pieces
 from veracity.models.encoder import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
@@ -30,7 +39,8 @@ from veracity.text.words import terms, words
 BATCH = 32  # texts
 LONGEST_TEXT = 50_000  # characters
 
-_SHORTLIST = 12
+_SHORTLIST = 24
+_READ = 8  # of a shortlist, not counting copies
 _FOREIGN_SHORTLIST = 100  # the index may know English only, and then ranks poorly
 _LISTED = 5  # matches, unless more are likely
 _CONTRADICTS = 0.9
@@ -42,6 +52,7 @@ _is_english = lru_cache(maxsize=4096)(is_english)
 class Candidate:
     text: str  # the piece of the post that found the passage
     passage: Passage
+    rank: int  # in its search
     score: float = 0.0
     opposite: bool | None = None
 
@@ -78,43 +89,47 @@ class Matcher:
         self, evidence: Where, min_score: float | None, files: Iterable[Path] = (), progress: Progress | None = None
     ) -> None:
         """`files` are those of the texts and the results."""
-        self._min_score = MIN_SCORE if min_score is None else min_score
+        self._min_best, self._min_score = (MIN_BEST, MIN_SCORE) if min_score is None else (min_score, min_score)
         if not 0 <= self._min_score <= 1:
             raise InputError("--min-score is a probability from 0 to 1, such as 0.5.")
         self._sources = open_collections(evidence, files, progress)
         searched = " + ".join(source.version for source in self._sources)
         self._versions = {"veracity": version("veracity"), "precision": precision(), "evidence": searched}
-        self.fingerprint = [self._versions, self._min_score]
+        self.fingerprint = [self._versions, self._min_best, self._min_score]
 
     def downloaded_models(self) -> set[str]:
         return downloaded_models([*ENGLISH_MODELS, MULTILINGUAL_ENCODER, QUICK, MULTILINGUAL])
 
     def __call__(self, posts: Sequence[Post]) -> list[Matches | Failure]:
         texts = [cleaned(post.text) if len(post.text) <= LONGEST_TEXT else "" for post in posts]
-        shortlists = self.shortlists(texts)
+        shortlists = [[each for found in own for each in worth_reading(found)] for own in self.searches(texts)]
         _score(shortlists)
         ranked = list(map(_best_of_each_document, shortlists))
-        kept = [
-            [each for at, each in enumerate(own) if each.score >= self._min_score and (at < _LISTED or _likely(each))]
-            for own in ranked
-        ]
+        kept = list(map(self._kept, ranked))
         _mark_opposites([each for own in kept for each in own if _likely(each) or each.review.rating])
         return [
             self._result(post, *own) if terms(text) else _unmatchable(post)
             for post, text, *own in zip(posts, texts, ranked, kept, strict=True)
         ]
 
-    def shortlists(self, texts: Sequence[str]) -> list[list[Candidate]]:
-        """For each cleaned text, what the search finds for any of its pieces."""
-        shortlists: list[list[Candidate]] = [[] for _ in texts]
+    def searches(self, texts: Sequence[str]) -> list[list[list[Candidate]]]:
+        """For each cleaned text, what each collection gives for each of its pieces."""
+        searches: list[list[list[Candidate]]] = [[] for _ in texts]
         queries = [(at, piece.text) for at, text in enumerate(texts) for piece in pieces(Passage(text))]
         for english, limit in ((True, _SHORTLIST), (False, _FOREIGN_SHORTLIST)):
             asked = [(at, query) for at, query in queries if _is_english(query) == english]
             for source in self._sources:
                 for (at, query), found in zip(asked, source.search([query for _, query in asked], limit), strict=True):
-                    shortlists[at] += [Candidate(query, passage) for passage in found]
-        _narrow([each for shortlist in shortlists for each in shortlist])
-        return shortlists
+                    searches[at].append([Candidate(query, passage, rank) for rank, passage in enumerate(found)])
+        _narrow([each for own in searches for found in own for each in found])
+        return searches
+
+    def _kept(self, ranked: list[Candidate]) -> list[Candidate]:
+        if not ranked or ranked[0].score < self._min_best:
+            return []
+        return [
+            each for at, each in enumerate(ranked) if each.score >= self._min_score and (at < _LISTED or _likely(each))
+        ]
 
     def _result(self, post: Post, ranked: list[Candidate], kept: list[Candidate]) -> Matches:
         matches = tuple(each.match() for each in kept)
@@ -154,6 +169,17 @@ def readings(shortlist: list[Candidate]) -> list[Candidate]:
     """For each candidate, the one that is read in its place: copies that differ only in punctuation score the same."""
     firsts: dict[tuple[str, ...], Candidate] = {}
     return [firsts.setdefault((each.text, *words(wording(each.passage))), each) for each in shortlist]
+
+
+def worth_reading(found: list[Candidate], weights: Sequence[float] = QUICK_WEIGHTS) -> list[Candidate]:
+    """Close reading of English is slow, so quick signals choose among what one search has found."""
+    read = readings(found)
+    english = [each for each, reading in zip(found, read, strict=True) if each is reading and each.english]
+    if len(english) <= _READ:
+        return found
+    quick = quick_signals([each.pair for each in english], [each.rank for each in english]) @ weights
+    dropped = {english[at].rank for at in np.argsort(-quick, kind="stable")[_READ:]}
+    return [each for each, reading in zip(found, read, strict=True) if reading.rank not in dropped]
 
 
 def _score(shortlists: list[list[Candidate]]) -> None:

@@ -14,7 +14,9 @@ _LINK = regex.compile(r"(?:https?://|\bwww\.|pic\.twitter\.com/)[!-~]+", regex.I
 _BYLINE = regex.compile(r"\(@\w{1,15}\)(?: \p{L}{3,9} \d{1,2}, \d{2,4}| \d{1,2}\.? \p{L}{3,9} \d{4})?")
 _RETWEET = regex.compile(r"^\s*RT (?=@)")
 _TAG = regex.compile(r"[#@](\w+)")
-_JOINT = regex.compile(r"_+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{Lu})")
+_JOINT = regex.compile(
+    r"_+|(?<=\p{Ll})(?<!Mc)(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{Lu})"
+)
 
 
 def cleaned(post: str) -> str:
