@@ -75,6 +75,8 @@ def day(number):
         ("2 lb", "mass", 0.9072),
         ("2 litres", "volume", 0.002),
         ("half an hour", "time", 1800),
+        ("an hour and a half", "time", 5400),
+        ("two hours and a half", "time", 9000),
         ("-40 °F", "temperature", -40),
         ("36 km/h", "speed", 10),
     ],

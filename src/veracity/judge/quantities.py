@@ -116,6 +116,8 @@ _CHANGE = re.compile(r"\b(?:rose|ris|fell|fall|gr[eo]w|increas|decreas|drop|decl
 _SCORE = re.compile(r"(\d{1,3})-(\d{1,3})(?:-(\d\d?))?(?![\d-]|[.,]\d)")
 _SCORE_WORD = re.compile(r"\b(?:record|score|w[io]n|los[st]|beat|defeat|victory|dr[ae]w|vote|lead|finish|tie)")
 _ARTICLE = Preceding({"a": True})
+_HALF_MORE = " and a half"
+_ONE_AND_A_HALF = re.compile(rf"\b(an?)( [a-z]+){_HALF_MORE}\b")
 _NEEDS_ARTICLE = re.compile("hundred|thousand|million|billion|trillion|dozen|quarter|half")
 _IDIOM = re.compile(
     r"(?<=\bat )(?:first|one (?:point|time))\b|(?<=\bper )second|first(?:,| [a-z]+ed\b)|one (?:day|another)\b(?=,|$)"
@@ -267,6 +269,9 @@ class _Reader:
     def _measure(self, at: int) -> tuple[int, Numeral, Unit] | None:
         """A number with its sign and unit: where it starts, its value and end, and the unit."""
         text, start = self.text, at
+        one = _ONE_AND_A_HALF.search(text, max(0, at - 24), at + len("a half"))
+        if one and at < one.end() and (counted := UNIT_AFTER.at(text, one.end(1))) and counted[1] == one.end(2):
+            return one.start(), Numeral(1.5, one.end(), 0.1), counted[0]
         if not (numeral := self._numeral(at)):
             return None
         unit = COUNT
@@ -289,6 +294,8 @@ class _Reader:
             unit, numeral = unit if before else after[0], numeral._replace(end=after[1])
             if unit.factor == 0.3048 and (inches := _INCHES.match(text, numeral.end)):
                 numeral = Numeral(numeral.value + float(inches[1]) / 12, inches.end(), 1 / 12)
+            elif text.startswith(_HALF_MORE, numeral.end):
+                numeral = Numeral(numeral.value + 0.5, numeral.end + len(_HALF_MORE), 0.1)
         elif unit is COUNT and (share := self._share(numeral)):
             unit, numeral = PERCENT, share
         if _CODE_AFTER.match(text, numeral.end) and unit is COUNT:

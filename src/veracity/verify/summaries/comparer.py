@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from veracity.detect.reasons import shorten
 from veracity.measure.scores import Floats
 from veracity.models.entailment import CAREFUL, MULTILINGUAL, QUICK
 from veracity.models.hub import model_version
@@ -20,6 +21,7 @@ from veracity.verify.summaries.weighing import KINDS, any_flaw, flaw_chances, ki
 if TYPE_CHECKING:
     from veracity.verify.summaries.trained import Trained
 
+_SHOWN = 120  # characters of a finding, in the explanation
 _WORTH_MARKING = 0.3  # a statement's probability of a flaw, in a summary that has one
 
 
@@ -79,7 +81,7 @@ class Comparer:
         return Comparison(
             pair.id,
             "unfaithful" if findings else "faithful",
-            round(1 - faithful if findings else faithful, 4),
+            min(round(1 - faithful if findings else faithful, 4), marking.SUREST),
             error,
             _explanation(readings, findings),
             {name: round(share, 6) for name, share in probabilities.items()},
@@ -126,4 +128,5 @@ def _explanation(readings: Sequence[Reading], findings: Sequence[Flaw]) -> str:
     worst = max(findings, key=lambda flaw: flaw.confidence)
     text = " ".join(worst.text.split())
     more = f" Other findings: {len(findings) - 1}." if len(findings) > 1 else ""
-    return f"“{text if len(text) <= 120 else text[:119] + '…'}”: {worst.explanation}{more}"
+    lead = "" if f"“{text}”" in worst.explanation else f"“{shorten(text, _SHOWN)}”: "
+    return f"{lead}{worst.explanation}{more}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import regex
 
+from veracity.judge.quantities import find_quantities
 from veracity.records.passages import PAGE_BREAK
 from veracity.records.summaries import Error, Flaw, Pair
 from veracity.text.words import terms
@@ -18,7 +19,8 @@ _CLAUSE_END = re.compile(
     r"|\s+(?=(?:but|while|after|before|because|and (?:is|was|has|had|have|are|were|will|\w+ed))\b)"
 )
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+(?:[-'’.,][\p{L}\p{M}\p{N}]+)*")
-_FAINT, _PLAIN = 0.3, 0.75  # the strength of a mismatch of the statement's kind of error, and of any other
+SUREST = 0.9999
+_FAINT, _PLAIN = 0.45, 0.75  # the strength of a mismatch of the statement's kind of error, and of any other
 _FEW_WORDS = 4
 _NEW = 0.4  # the share of a clause's words that the source's sentences lack
 _ON_TOPIC = 0.5  # closeness
@@ -39,7 +41,7 @@ def flaws(pair: Pair, reading: Reading, kind: Error, confidence: float) -> list[
             *span,
             pair.summary[slice(*span)],
             kind,
-            round(confidence, 4),
+            min(round(confidence, 4), SUREST),
             f"{why} {reading.note}".strip(),
             pair.source[slice(*quoted)] if quoted else None,
             quoted[0] if quoted else None,
@@ -56,7 +58,8 @@ def flaws(pair: Pair, reading: Reading, kind: Error, confidence: float) -> list[
         for each in details
     ]
     if not any(each.kind is kind for each in found):
-        found.insert(0, flaw(_unmatched(pair.summary, reading), kind, _WHY[kind], near))
+        figures = _figures(pair.summary, reading) if kind is Error.INCORRECT_QUANTITIES else None
+        found.insert(0, flaw(figures or _unmatched(pair.summary, reading), kind, _WHY[kind], near))
     kept: list[Flaw] = []
     for each in sorted(found, key=lambda each: each.kind is not kind):
         if all(each.end <= other.start or other.end <= each.start for other in kept):
@@ -75,6 +78,16 @@ def _details(reading: Reading, kind: Error) -> Iterator[Mismatch]:
             continue
         elif each.strength >= (_FAINT if RULES[each.rule] is kind else _PLAIN):
             yield each
+
+
+def _figures(summary: str, reading: Reading) -> Span | None:
+    """From the first suspect figure to the last, or else all of them."""
+    start = reading.statement.start
+    spans = [(each.start, each.end) for each in reading.mismatches if RULES[each.rule] is Error.INCORRECT_QUANTITIES]
+    spans = spans or [
+        (start + each.start, start + each.end) for each in find_quantities(summary[start : reading.statement.end])
+    ]
+    return (spans[0][0], spans[-1][1]) if spans else None
 
 
 def _unmatched(summary: str, reading: Reading) -> Span:

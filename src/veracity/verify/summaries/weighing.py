@@ -16,6 +16,7 @@ from veracity.judge.quantities import find_quantities
 from veracity.measure.blending import softmax
 from veracity.measure.scores import Floats
 from veracity.records.summaries import Error
+from veracity.text.names import names
 from veracity.verify.summaries.details import RULES
 from veracity.verify.summaries.reading import Reading
 
@@ -77,15 +78,17 @@ def kind_terms(readings: Sequence[Reading]) -> list[dict[Error, Terms]]:
         opinion = reading.second or reading.first
         assert opinion
         contradiction = 1 / (1 + math.exp(-opinion.contradiction))
+        named = bool(names(reading.statement.text))
         own: dict[Error, Terms] = {
             Error.FABRICATION: {"novelty": reading.novelty, "all novelty": novelty, "silence": 1 - contradiction},
-            Error.FALSE_ATTRIBUTION: {"bias": 1, "new_name": overall["new_name"]},
+            Error.FALSE_ATTRIBUTION: {"bias": 1, "any new_name": overall["new_name"], "named": named},
             Error.INCORRECT_QUANTITIES: {"bias": 1},
             Error.MISREPRESENTATION: {"bias": 1, "all novelty": novelty, "all slant": overall["slant"]},
         }
         for rule, kind in RULES.items():
-            own[kind][rule] = own[kind].get(rule, 0) + reading.strength(rule)
-        if not find_quantities(reading.statement.text) and not own[Error.INCORRECT_QUANTITIES]["other_figure"]:
+            own[kind][rule] = reading.strength(rule) ** (2 if rule == "other_name" else 1)
+        suspect = any(RULES[each.rule] is Error.INCORRECT_QUANTITIES for each in reading.mismatches)
+        if not (suspect or (contradiction > 0.5 and find_quantities(reading.statement.text))):
             del own[Error.INCORRECT_QUANTITIES]
         found.append({kind: {f"{kind}: {name}": value for name, value in each.items()} for kind, each in own.items()})
     return found

@@ -98,7 +98,7 @@ class Prose:
         return self.words[place[0]].start, self.words[place[-1]].end
 
     def quoted(self, span: Span) -> str:
-        return f'"{" ".join(self.original[span[0] : span[1]].split())}"'
+        return f"“{' '.join(self.original[span[0] : span[1]].split())}”"
 
     def sentence_of(self, place: range) -> int:
         return self.words[place[0]].sentence
