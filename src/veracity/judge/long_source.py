@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from veracity.judge.figures import harmonise
+from veracity.judge.hearsay import Report
 from veracity.judge.selection import Selector, Sentence, split
 from veracity.judge.similarity import vectors
 from veracity.records.passages import PAGE_BREAK, Passage
@@ -21,6 +22,9 @@ _TOKENS = 220  # of a premise; more cost time and distract the model
 _FOREIGN, _TRANSLATED = 1200, 3000
 _SHORTLIST = 60  # sentences by meaning, and as many by words
 _SAMPLES = 9  # places at which the language is looked at
+_CLOSE = 1  # closeness, from which a sentence is about the same thing
+_REPEATED = 0.6  # the share of a statement's terms
+_REPORTING = re.compile(r"\b(?:claim|sa(?:y|id)|wr[io]te|alleg|rumou?r|myth|hoax|post|den[iy]|debunk|false)", re.I)
 _HEADING = re.compile(r".{0,60}\w")
 _POSSESSIVE = re.compile(r"['’]s\b.*")
 
@@ -54,7 +58,16 @@ class LongSource:
 
     def grounds(self, statements: Sequence[str], english: bool) -> list[Grounds]:
         """`english` is whether the statements are."""
-        english = english and self._english
+        found = self._all_grounds(statements, english and self._english)
+        if english and not self._english:  # of a source in two languages, the English part gets the better models
+            own = [at for at, each in enumerate(found) if each.closeness >= _CLOSE and is_english(each.nearest.text)]
+            for at, grounds in zip(own, self._all_grounds([statements[at] for at in own], True), strict=True):
+                found[at] = grounds
+        return found
+
+    def _all_grounds(self, statements: Sequence[str], english: bool) -> list[Grounds]:
+        if not statements:
+            return []
         if english not in self._vectors:
             self._vectors[english] = vectors([each.span.text for each in self.sentences], english)
         return [
@@ -75,7 +88,13 @@ class LongSource:
         else:
             room = _FOREIGN if selector.coverage(ranked) > 0.3 else _TRANSLATED
             chosen = ranked[: 1 + int(np.searchsorted(np.cumsum([len(each.span.text) for each in ranked]), room))]
-        premise = " ".join(self._text(each, chosen) for each in sorted(chosen, key=lambda each: each.span.start))
+        denied = {each: each.report for each in chosen if english and each.report and _repeats(statement, each.report)}
+        rebuttals = [report.rebuttal for report in denied.values()]
+        premise = " ".join(
+            f"It is not true that {denied[each].content}" if each in denied else self._text(each, chosen)
+            for each in sorted(chosen, key=lambda each: each.span.start)
+            if each in denied or each.span not in rebuttals
+        )
         premise = harmonise(statement, self._named_in_full(statement, premise))
         nearest = next((each for each in ranked[:3] if not _HEADING.fullmatch(each.span.text)), ranked[0])
         return Grounds(premise, nearest.span, selector.relevance(ranked[0]), english)
@@ -97,3 +116,10 @@ class LongSource:
     def _text(self, sentence: Sentence, chosen: Sequence[Sentence]) -> str:
         """After a gap, "he" would seem to mean someone else."""
         return " ".join((sentence.span.text if sentence.previous in chosen else self._alone[sentence]).split())
+
+
+def _repeats(statement: str, report: Report) -> bool:
+    """Whether the statement gives as a fact what the source passes on only to debunk."""
+    own = set(terms(statement))
+    shared = own.intersection(terms(report.content))
+    return report.debunked and len(shared) >= _REPEATED * len(own) and not _REPORTING.search(statement)

@@ -20,12 +20,12 @@ _PAUSES = ("\n", ". ", "; ", "；", ", ", "，", "、", " ")
 _STRETCH = 20_000  # characters handed to the splitter at once, which keeps its time linear
 
 
-def sentence_spans(text: str) -> list[tuple[int, int]]:
+def sentence_spans(text: str, longest: int = LONGEST) -> list[tuple[int, int]]:
     """The start and end of each sentence. Only white space lies between them."""
     spans: list[tuple[int, int]] = []
     for block_start, block_end in _blocks(text):
         for found in sentencex.get_sentence_boundaries("en", text[block_start:block_end]):
-            for start, end in _cut(text, block_start + found["start_index"], block_start + found["end_index"], LONGEST):
+            for start, end in _cut(text, block_start + found["start_index"], block_start + found["end_index"], longest):
                 piece = text[start:end]
                 if bare := piece.strip():
                     start += len(piece) - len(piece.lstrip())

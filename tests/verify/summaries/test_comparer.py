@@ -7,6 +7,7 @@ from tests.llm_server import llm_server  # noqa: F401
 from veracity.records.errors import InputError
 from veracity.records.rows import Failure
 from veracity.verify.summaries import advice
+from veracity.verify.summaries.details import Details
 from veracity.verify.summaries.statements import statements
 
 SOURCE = (
@@ -165,3 +166,55 @@ def test_a_detector_of_posts_is_no_model_for_compare(tmp_path):
     veracity.train([{"text": f"post {n}", "label": "ab"[n % 2]} for n in range(12)], tmp_path, method="majority")
     with pytest.raises(InputError, match="learned from posts"):
         veracity.compare(SOURCE, "A summary.", model=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("summary", "judged"),
+    [
+        (
+            "Sure! Here's a 40-word summary of the article:\n\n**Key points:**\n1. It shut.\n\n(Word count: 2)",
+            ["It shut."],
+        ),
+        ("Here is a summary of the article.\n\nIt shut. I hope this helps!", ["It shut."]),
+        ("Summary: The report is short.", ["The report is short."]),
+        ("Here is a summary of how the mayor lied: it shut.", ["how the mayor lied: it shut."]),
+        ("Here is a summary of the news about Ada Voss in 80 words:\n\nRain fell.", ["Ada Voss", "Rain fell."]),
+        ("This is where Brandt lost 40 points: Merrowby.", None),
+        ("Summary of Brandt's fraud conviction: it stands.", None),
+        ("Let me know if you want more on how Brandt stole it.", None),
+        (
+            "The pier shut\nFares rose by 4%\n12 ferries were sold",
+            ["The pier shut", "Fares rose by 4%", "12 ferries were sold"],
+        ),
+        ("The pier was shut by Mayor\nBrandt on Monday.", None),
+        ("The pier was shut by\nBrandt and then\nsold", None),
+    ],
+)
+def test_only_framing_escapes_judging_and_a_line_of_notes_is_a_statement(summary, judged):
+    assert [summary[each.start : each.end] for each in statements(summary)] == (judged or [summary])
+
+
+def test_the_rules_read_all_that_is_judged():
+    summary = "In summary the terminal will cost £41 million: fares will not rise."
+    assert "£41 million" in [summary[each.start : each.end] for each in Details(SOURCE).mismatches(summary)]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "The council met. A viral post claims that the tap water causes kidney stones. This is false.",
+        "Five myths about Merrowby\n\n- The tap water causes kidney stones.\n- The bridge is haunted.",
+    ],
+)
+def test_what_a_source_debunks_is_not_borne_out(source):
+    said = ["The tap water causes kidney stones.", "The tap water does not cause kidney stones."]
+    assert [veracity.compare(source, summary).label for summary in said] == ["unfaithful", "faithful"]
+
+
+def test_the_english_part_of_a_source_in_two_languages_is_read_as_english():
+    source = SOURCE + " Die Fähre fährt nicht im Winter und der Hafen ist der älteste in der Region." * 6
+    assert veracity.compare(source, "Tomas Reyl said that fares would not rise.").label == "unfaithful"
+
+
+def test_a_run_on_sentence_with_a_token_for_each_character_is_judged():
+    assert veracity.compare("市议会批准了一座新桥。", "市议会批准了一座新桥并且" * 58).probabilities

@@ -59,7 +59,12 @@ def flaws(pair: Pair, reading: Reading, kind: Error, confidence: float) -> list[
     ]
     if not any(each.kind is kind for each in found):
         figures = _figures(pair.summary, reading) if kind is Error.INCORRECT_QUANTITIES else None
-        found.insert(0, flaw(figures or _unmatched(pair.summary, reading), kind, _WHY[kind], near))
+        # A faint mismatch still tells which figure of the quote is meant.
+        same = (
+            each for each in reading.mismatches if (each.start, each.end) == figures and each.source_sentence == near
+        )
+        instead = next((each.instead for each in same), None)
+        found.insert(0, flaw(figures or _unmatched(pair.summary, reading), kind, _WHY[kind], near, instead))
     kept: list[Flaw] = []
     for each in sorted(found, key=lambda each: each.kind is not kind):
         if all(each.end <= other.start or other.end <= each.start for other in kept):

@@ -8,6 +8,7 @@ from veracity.verify.summaries.details.names import Names
 from veracity.verify.summaries.details.prose import Prose
 from veracity.verify.summaries.details.speakers import Speakers, new_quotations
 from veracity.verify.summaries.details.wording import changed_words, reversals, slanted_words
+from veracity.verify.summaries.statements import statement_spans
 
 _SAME_LANGUAGE = 0.3  # the share of a summary's words that the source must have
 
@@ -21,7 +22,7 @@ class Details:
 
     def mismatches(self, summary: str) -> list[Mismatch]:
         """In the summary's order."""
-        source, prose = self._source, Prose(summary, framed=True)
+        source, prose = self._source, Prose(summary, statement_spans(summary))
         english = source.english and prose.english
         same_language = english or (source.english == prose.english and source.share_of(prose) >= _SAME_LANGUAGE)
         found = list(self._figures.mismatches(prose, same_language=same_language))

@@ -7,6 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import regex
@@ -24,10 +25,6 @@ _WORD = regex.compile(
     regex.V1,
 )
 _ENTITY = re.compile(r"&(?:amp;)*(?:#\d{1,6}|#x[\da-f]{1,5}|[a-z]{2,8});")
-_FRAMING = re.compile(
-    r"\A[^\n:]{0,120}\bsummar[^\n:]{0,120}:|^[ \t]*\d{1,2}[.)](?= )|\bword count:? \d+|\b\d+[ -]words?\b(?! [a-z])",
-    re.IGNORECASE | re.MULTILINE,
-)
 _REACH = 14  # words on each side that make up a place
 _NEAR = 4  # the distance at which a word counts half
 _COMMON = 300  # a term in more sentences than this finds nothing, and would make the search quadratic
@@ -47,13 +44,13 @@ class Word(NamedTuple):
 
 
 class Prose:
-    """With `framed`, words about the text itself, such as "Here is a summary in 80 words:", are left out."""
+    """With `spans`, those are its sentences, and what lies between them is left out."""
 
-    def __init__(self, original: str, *, framed: bool = False) -> None:
+    def __init__(self, original: str, spans: list[Span] | None = None) -> None:
         self.original = original
-        self.text = _ENTITY.sub(_blank, _FRAMING.sub(_blank, original) if framed else original)
+        self.text = _ENTITY.sub(_blank, original if spans is None else _only(original, spans))
         self.english = is_english(self.text)
-        self.spans = sentence_spans(self.text)
+        self.spans = sentence_spans(self.text) if spans is None else spans
         self.words: list[Word] = []
         self.sentences: list[range] = []
         for number, span in enumerate(self.spans):
@@ -157,6 +154,11 @@ class Prose:
 
     def plain_at(self, at: int) -> str:
         return self.words[at].plain if 0 <= at < len(self.words) else ""
+
+
+def _only(text: str, spans: list[Span]) -> str:
+    edges = pairwise([0, *chain.from_iterable(spans), len(text)])
+    return "".join(text[a:b] if at % 2 else re.sub(r"\S", " ", text[a:b]) for at, (a, b) in enumerate(edges))
 
 
 def _blank(found: re.Match[str]) -> str:
