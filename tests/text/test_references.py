@@ -34,6 +34,11 @@ def test_what_leans_on_earlier_sentences_is_filled_in(before, written, expected)
     [
         "Ada Voss met Ida Reel. She resigned.",
         "Tom Reel hit a man. He was taken to hospital.",
+        "Tom Reel identified the gunman. He shot three people.",
+        "Tom Reel was attacked by a neighbour. He was charged.",
+        "Tom Reel criticised the Pope. He is 88.",
+        "Ada Washington spoke. Washington has 700,000 residents.",
+        'Snow fell. "I have lied," a letter to Ada Voss said.',
         "Mr Tom Reel spoke. She left.",
         "Ada Voss won. Ida Reel said she was glad.",
         "Ada Voss won. In her speech, Ida Reel gave up.",

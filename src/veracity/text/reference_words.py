@@ -17,15 +17,18 @@ AFTER_DUMMY_IT = "|".join(
     too very about only just no""".split()
 )
 
-_MEN = "mr sir lord king prince pope man boy father son brother husband uncle boyfriend spokesman chairman businessman"
+_MEN = """mr sir lord king prince pope man boy father son brother husband uncle boyfriend spokesman chairman businessman
+    gunman policeman fisherman nephew grandson grandfather"""
 _WOMEN = """mrs ms miss lady dame queen princess woman girl mother daughter sister wife aunt girlfriend spokeswoman
-    chairwoman actress"""
+    chairwoman actress niece granddaughter grandmother widow"""
 _EITHER = """dr prof sen gov rep gen lt sgt president minister secretary senator governor mayor chancellor judge justice
     professor doctor officer chief director manager coach captain general leader ceo executive founder owner lawyer
     attorney prosecutor spokesperson official engineer architect author writer journalist reporter singer actor artist
     player driver pilot teacher student scientist researcher suspect victim friend child baby teenager person patient
     witness candidate commissioner councillor ambassador sheriff detective partner colleague striker star worker
-    employee aide accuser representative photographer host deputy member resident customer passenger soldier nurse"""
+    employee aide accuser representative photographer host deputy member resident customer passenger soldier nurse
+    neighbour neighbor inspector predecessor successor rival opponent attacker killer thief robber stranger guard boss
+    assistant goalkeeper keeper defender referee surgeon priest farmer tenant landlord client cousin toddler"""
 PEOPLE = {noun: genders for genders, nouns in (("m", _MEN), ("f", _WOMEN), ("mf", _EITHER)) for noun in nouns.split()}
 
 THINGS = frozenset(
@@ -43,6 +46,11 @@ PLACES = frozenset(
     """new north south east west northern southern eastern western san los las saudi hong sri national international
     royal world america africa europe asia australia britain canada china england france germany india iran iraq israel
     italy japan mexico pakistan russia spain syria ukraine""".split()
+)
+# Alone, these may well be the place or the company.
+NOT_ONLY_SURNAMES = frozenset(
+    """Washington Jordan Houston Lincoln Austin Dallas Cleveland Wellington London Paris York Ford Disney Dell Boeing
+    Ferrari Porsche Honda Tesla Bloomberg Hilton Tata Dyson""".split()
 )
 PEOPLE_OF = re.compile(r"^(?:Americ|Afric|Europe|Germ|Indi|Russi|Itali|Republic|Austral|Canad)i?an$|^\w+(?:ish|ese)$")
 NOT_NAMES = frozenset(

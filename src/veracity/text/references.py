@@ -33,6 +33,8 @@ _DUMMY = re.compile(
 )
 _PLURAL = re.compile(r"\b[a-z]{3,}[^\Wsui]s\b|\b(?:people|police|children|men|women|family|couple|team|group)\b")
 _NEW_THING = re.compile(r"(?<!\bis )(?<!\bwas )(?<!, )\b(?:an?|its|their|his|her) (?!year|month|week|day|decade)")
+_TITLE = re.compile(r"the (?:Prime )?\w+")  # "the Pope"
+_NOT_SPEAKING = re.compile(r"\b(?:to|of|for|about|against|on|with) $")  # "a letter to Voss said"
 _GENDERS = {"he": "m", "his": "m", "him": "m", "she": "f", "her": "f"}
 
 _Edit = tuple[int, int, str]
@@ -129,7 +131,7 @@ class _Reader:
         self._nouns[key] = [*[each for each in self._nouns.get(key, []) if each is not entity][-1:], entity]
 
     def _is_surname(self, written: str, entity: _Entity) -> bool:
-        return self._surnames.get(written) is entity
+        return self._surnames.get(written) is entity and written not in known.NOT_ONLY_SURNAMES
 
     def _described(self, sentence: str, present: list[_Entity]) -> Iterator[tuple[int, int, _Entity]]:
         """Phrases such as "the bridge" that can mean only one thing named earlier."""
@@ -184,6 +186,7 @@ class _Reader:
         for start, end, _ in placed:
             unnamed = unnamed[:start] + "\1" * (end - start) + unnamed[end:]
         scene = _Scene(people=people, strangers=_strangers(known.DESCRIPTION.sub("", unnamed)))
+        scene.strangers |= _strangers(" ".join(each.name[4:] for *_, each in placed if _TITLE.fullmatch(each.name)))
         if not people:
             scene.strangers = {"m", "f"}
         if found := subject_of(unnamed):
@@ -210,7 +213,11 @@ def _speaker(sentence: str, outside: str, placed: list[tuple[int, int, _Entity]]
     if not (re.match(rf" {_SAID}", outside[end:]) or re.search(rf"\0,? {_SAID} $", outside[:start])):
         return []
     found = _FIRST_PERSON.search(sentence)
-    if not found or outside[found.start()] != "\0":
+    if (
+        not found
+        or (speaker.kind == "person" and _NOT_SPEAKING.search(outside, 0, start))
+        or outside[found.start()] != "\0"
+    ):
         return []
     word = found[0].lower()
     if speaker.kind != ("thing" if word.startswith(("we", "our")) else "person"):
