@@ -52,6 +52,9 @@ def train(
     named, ignored = ((names,) if isinstance(names, str) else tuple(names) for names in (features, ignore))
     window, prompting = Window.of(within, first), Prompting.of(llm) if llm else None
     settings = Settings(method, encoder, clean, budget, epochs, seed, named, window, ignored, tune_on, prompting)
+    labelled = list(labelled) if isinstance(labelled, Iterator) else labelled
+    if pairs := labels is None and has_pairs(labelled, columns):
+        refuse_for_pairs(settings, flag=flag, precision=precision)
     settings.check()
     if definitions is not None and not prompting:
         raise InputError("--definitions is for --method prompt.")
@@ -60,13 +63,9 @@ def train(
     if out is not None:
         check_folder(Path(out))
     progress("Reading", 0, None)
-    labelled = list(labelled) if isinstance(labelled, Iterator) else labelled
-    if labels is None and has_pairs(labelled, columns):
+    if pairs:
         from veracity.verify.summaries.trained import as_lesson
 
-        for_posts = {"feature": named, "flag": flag, "precision": precision, "within or --first": window, "llm": llm}
-        if given := [name for name, value in (for_posts | {"ignore": ignored, "tune-on": tune_on}).items() if value]:
-            raise InputError(f"--{given[0]} is for posts, but these are summaries with their sources.")
         posts, settings = as_lesson(read_labelled_pairs(labelled, columns), settings, progress)
     else:
         posts = read_labelled(labelled, columns, named, labels=labels)
@@ -86,3 +85,20 @@ def train(
         if out is not None:
             save_model(model, Path(out))
     return model
+
+
+def refuse_for_pairs(settings: Settings, **others: object) -> None:
+    """Refuses the first setting, or other option, that only posts can use."""
+    for_posts = {
+        "method prompt": settings.method == "prompt",
+        "llm": settings.prompting,
+        "feature": settings.features,
+        "within or --first": settings.window,
+        "ignore": settings.ignore,
+        "tune-on": settings.tune_on,
+    }
+    if given := [name for name, value in (for_posts | others).items() if value]:
+        raise InputError(
+            f"--{given[0]} is for posts, but these are summaries with their sources. "
+            "If they are posts, name their column with --text-column."
+        )

@@ -116,3 +116,9 @@ def test_pairs_are_told_from_posts(table, row, expected):
 
 def test_folders_and_texts_are_not_pairs(tmp_path):
     assert not any(map(has_pairs, ([tmp_path], [tmp_path / "gone.csv"], [SOURCE * 99], [])))
+
+
+def test_a_teams_own_labels_are_the_summaries_if_they_differ_for_one_text(table):
+    names = ["article", "summary", "label"]
+    assert has_pairs([table(names, [SOURCE, GOOD, "good"], [SOURCE, BAD, "bad"])])
+    assert not has_pairs([table(names, [SOURCE, GOOD, "accurate"], ["The mill is haunted.", BAD, "fake"])])

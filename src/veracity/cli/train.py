@@ -83,9 +83,13 @@ def train(
         from veracity.cli.bill_view import show_training_bill
         from veracity.detect.settings import Settings
         from veracity.detect.threads.window import Window
+        from veracity.formats.pairs import has_pairs
         from veracity.formats.posts import read_labelled
 
-        Settings(method, prompting=prompting).check()
+        settings = Settings(method, prompting=prompting)
+        if labels is None and has_pairs(files, columns):
+            training.refuse_for_pairs(settings, **{"dry-run": True})
+        settings.check()
         posts = read_labelled(files, columns, labels=labels)
         show_training_bill(prompting, definitions, posts, Window.of(within, first), as_json)
         return

@@ -18,6 +18,7 @@ _PAIRS_LIMIT = (
     "This model names errors as its labelled summaries do. On summaries of another sort it may do worse than none."
 )
 
+_AS_SUMMARIES = {"post": "summary", "posts": "summaries", "Posts": "Summaries"}
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~!#]")
 
 
@@ -49,20 +50,30 @@ def sections(card: Card, decision: Decision) -> Iterator[tuple[str, list[str | T
     """Headings with their paragraphs and tables, for the terminal and for card.md alike."""
     if not card.settings.pairs:
         return _sections(card, decision)
-    plain = replace(
-        card, settings=replace(card.settings, features=("the judge's measures",) * bool(card.settings.features))
-    )
+    measures = card.settings.features
+    details = {
+        name: [each for each in value if str(each).partition(" (")[0] not in measures]
+        if isinstance(value, list)
+        else value
+        for name, value in card.details.items()
+    }
+    settings = replace(card.settings, features=("the judge's measures",) * bool(measures))
     return (
         (heading, [_of_summaries(part) for part in parts])
-        for heading, parts in _sections(plain, decision)
+        for heading, parts in _sections(replace(card, settings=settings, details=details), decision)
         if heading != "Risk"
     )
 
 
 def _of_summaries(part: str | Table) -> str | Table:
-    if isinstance(part, str):
-        return re.sub(r"\bposts\b", "summaries", part).replace("Near-copies", "Those of one source")
-    return [[re.sub(r"\bposts$", "summaries", cell) for cell in row] for row in part]
+    if not isinstance(part, str):
+        return [[re.sub(r"\bposts$", "summaries", cell) for cell in row] for row in part]
+    return as_summaries(part).replace("Near-copies", "Those of one source")
+
+
+def as_summaries(text: str) -> str:
+    """Reworded for a model whose posts stand for summaries. A file named posts.csv keeps its name."""
+    return re.sub(r"(?<!\S)(?:[Pp]osts|post)(?=[.,:]?(?:\s|$))", lambda word: _AS_SUMMARIES[word[0]], text)
 
 
 def _sections(card: Card, decision: Decision) -> Iterator[tuple[str, list[str | Table]]]:

@@ -167,7 +167,7 @@ def _by_source(
     """Summaries of one source belong on one side of any split. Their likeness is the point, so none is thinned out."""
     labels = np.array([list(counts).index(label) for label in labelled.labels])
     sources, families = np.unique(labelled.events or [], return_inverse=True)
-    notes = list(_cautions(labelled, counts, labels[:0]))
+    notes = [*labelled.notes, *_cautions(labelled, counts, labels[:0])]
     if len(sources) < FOLDS:
         families = np.arange(len(labels))
         notes.append(f"With fewer than {FOLDS} sources, the figures hold only for more summaries of the same ones.")

@@ -34,6 +34,7 @@ PAIR_ROLES: Roles = {
 }
 
 _GLANCE = 50  # rows by which pairs are told from posts
+_SEVERAL = 1.5  # summaries, and labels, for each text
 _NAME_WORDS, _NAME_LENGTH = 5, 40  # a cell within both, with no sentence's end, only names a source
 _ENDINGS = "|".join(map(re.escape, DOCUMENT_ENDINGS))
 _ADDRESS = re.compile(rf"(https?://|www\.)\S+|[^\n]{{1,255}}({_ENDINGS})", re.IGNORECASE)
@@ -101,7 +102,15 @@ def has_pairs(files: PairSource, columns: Mapping[str, str] = {}) -> bool:
     # News items labelled "fake" or "real" may have a summary too.
     if "label" not in table.columns:
         return "error" in table.columns
-    return any(is_known(table.cell(row, role)) for row in table.top for role in ("label", "error"))
+    labels = {table.cell(row, "label") for row in table.top} - {""}
+    if any(is_known(table.cell(row, "error")) for row in table.top) or (labels and all(map(is_known, labels))):
+        return True
+    # A label that changes with the summary, while the text stays the same, is the summary's.
+    rows = {
+        tuple(_glimpse(row.get(table.columns[role])) for role in ("source", "summary", "label")) for row in table.top
+    }
+    texts = len({text for text, _, _ in rows})
+    return min(len({row[:2] for row in rows}), len({row[::2] for row in rows})) >= _SEVERAL * texts
 
 
 def pair_of(name: str, source: Any, summary: Any) -> Pair | Failure:

@@ -4,10 +4,12 @@ import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle, islice
 from statistics import fmean
 
 import numpy as np
 
+from veracity.detect.card import as_summaries
 from veracity.detect.folder import load_model
 from veracity.detect.methods import METHODS
 from veracity.detect.model import LONGEST_POST, Model
@@ -20,11 +22,16 @@ from veracity.measure.blending import log_odds
 from veracity.records.errors import InputError
 from veracity.records.posts import LabelledPosts, Post
 from veracity.records.rows import Failure
-from veracity.records.summaries import Pair
+from veracity.records.summaries import Error, Pair
 from veracity.verify.summaries.comparer import read_fully
 from veracity.verify.summaries.details import RULES
 from veracity.verify.summaries.reading import Reading
 from veracity.verify.summaries.weighing import KINDS, any_flaw, flaw_chances, kind_chances, shipped
+
+_NO_NONE = (
+    "No label means faithful, so the judge says whether a summary is, and these labels only name its error. "
+    "If one of them does mean faithful, rename it to none and train again."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,16 +54,20 @@ def load_trained(folder: str | os.PathLike[str]) -> Trained:
 def as_lesson(labelled: LabelledPairs, settings: Settings, progress: Progress) -> tuple[LabelledPosts, Settings]:
     """A method that takes other columns gets the summary and the judge's measures. Any other gets the two texts."""
     sources = [hashlib.sha256(pair.source.encode(errors="replace")).hexdigest() for pair in labelled.pairs]
-    files = [str(file) for file in labelled.files[:1]] or [""]
+    files = [str(file) for file in labelled.files] or [""]
     posts = LabelledPosts(
         list(map(_joined, labelled.pairs)),
         labelled.errors,
-        files * len(sources),
+        list(islice(cycle(files), len(sources))),  # only for the card, which lists them
         events=sources,
         roles={"text": "summary and source"},
         skipped=labelled.skipped,
+        notes=[] if Error.NONE in labelled.errors else [_NO_NONE],
     )
-    label_counts(posts)  # refuses before the long reading
+    try:
+        label_counts(posts)  # refuses before the long reading
+    except InputError as error:
+        raise InputError(as_summaries(str(error))) from None
     if "features" not in METHODS[settings.method].options:
         return posts, replace(settings, pairs=True)
     measured: dict[int, Post] = {}
