@@ -3,9 +3,9 @@ import json
 
 import pytest
 
+from veracity.formats.claims import read_claims
 from veracity.formats.documents import read_documents
-from veracity.formats.passages import passage_from
-from veracity.records.errors import InputError
+from veracity.formats.passages import passages_from
 from veracity.records.passages import Passage, Review
 from veracity.records.rows import Failure
 
@@ -61,8 +61,9 @@ def test_a_reply_that_found_nothing_is_no_failure(tmp_path):
 def test_each_review_of_a_claim_is_kept(tmp_path):
     claim = {"text": CLAIM, "claimReview": [GOOGLE, GOOGLE | {"textualRating": "Mixture"}]}
     assert [each.review.rating for each in read(tmp_path, "a.json", {"claims": [claim]})] == ["False", "Mixture"]
-    with pytest.raises(InputError, match="several fact-checks"):
-        passage_from(claim)
+    (tmp_path / "claims.jsonl").write_text(json.dumps({"claim": CLAIM, "evidence": {"claims": [claim]}}))
+    [inline] = read_claims(tmp_path / "claims.jsonl")
+    assert [each.review.rating for each in inline.evidence] == ["False", "Mixture"]
 
 
 def test_bad_entries_are_reported_and_the_rest_read(tmp_path):
@@ -110,4 +111,4 @@ def test_which_tables_are_fact_checks(tmp_path):
     ],
 )
 def test_inline_evidence_may_be_a_fact_check(value):
-    assert passage_from(value).review.rating == "False"
+    assert [each.review.rating for each in passages_from(value)] == ["False"]

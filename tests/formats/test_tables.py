@@ -146,3 +146,13 @@ def test_a_chosen_column_beats_a_usual_name(read):
 def test_an_unusable_file_gives_one_message(read, name, content, message):
     with pytest.raises(InputError, match=message):
         read(name, content)
+
+
+@pytest.mark.parametrize("length", [5, 70_000])
+def test_spread_json_may_have_a_key_beside_its_first_brace(read, length):
+    claim = "a" * length
+    assert read("a.json", f'{{"id": "1",\n "claim": "{claim}"}}\n') == [{"id": "1", "claim": claim}]
+
+
+def test_a_first_line_that_was_cut_off_fails_alone(read):
+    assert read("a.jsonl", '{"id": "1",\n' + LINES)[1:] == ROWS

@@ -8,7 +8,7 @@ from typing import Any
 from veracity.formats.cells import cell_id, cell_text, cell_value
 from veracity.formats.columns import Roles
 from veracity.formats.files import ending, open_text
-from veracity.formats.passages import passage_from, role_fields
+from veracity.formats.passages import passages_from, role_fields
 from veracity.formats.tables import read_roles
 from veracity.records.claims import Claim
 from veracity.records.errors import InputError
@@ -65,4 +65,4 @@ def _evidence(value: Any) -> tuple[Passage, ...] | None:
         return None
     value = cell_value(value)
     pieces = value if isinstance(value, list | tuple) else [value]
-    return tuple(passage for passage in map(passage_from, pieces) if passage.text.strip())
+    return tuple(passage for piece in pieces for passage in passages_from(piece) if passage.text.strip())

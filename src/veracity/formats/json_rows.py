@@ -12,6 +12,7 @@ from veracity.records.rows import Failure, Row
 
 _CHUNK = 1 << 16
 _SPREAD = re.compile(r"\s*(\[|\{[^\S\n]*\n)")  # how a file starts whose values do not keep to a line each
+_GOES_ON = re.compile(r'\{.*(?:\[\s*\n\s+\{|[,{][^\S\n]*\n\s*")')
 _BETWEEN = re.compile(r"[\s,]*")
 _DECODER = json.JSONDecoder(strict=False)
 _TOO_DEEP = "is nested too deeply to be read. Save it with one object to a line and none inside another."
@@ -25,9 +26,22 @@ def json_rows(path: Path) -> Iterator[Row | str]:
 def json_values(path: Path) -> Iterator[Any]:
     """Each value, or a Failure whose id is the number of a broken line."""
     with open_text(path) as stream:
-        spread = _SPREAD.match(stream.read(_CHUNK))
+        spread = _is_spread(stream.read(_CHUNK))
         stream.seek(0)
         yield from _spread_values(stream, path) if spread else _lines(stream)
+
+
+def _is_spread(top: str) -> bool:
+    """Also when a key stands beside the first brace, if the lines that follow go on with that object."""
+    if _SPREAD.match(top):
+        return True
+    top = top.lstrip()
+    try:
+        return "\n" in top[: _DECODER.raw_decode(top)[1]]
+    except RecursionError:
+        return False
+    except ValueError:  # it is longer than the top, or broken
+        return bool(_GOES_ON.match(top))
 
 
 def _problem(value: Any) -> str:

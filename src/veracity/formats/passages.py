@@ -39,19 +39,26 @@ _HOST = re.compile(
 )
 
 
+def passages_from(value: Any) -> list[Passage]:
+    """A piece of evidence given inline. One that holds fact-checks gives a passage for each."""
+    if not (isinstance(value, Mapping) and holds_reviews(value)):
+        return [passage_from(value)]
+    found = []
+    for entry in review_entries(value):
+        if isinstance(entry, str):
+            raise InputError(entry)
+        found.append(review_of(entry))
+    return found
+
+
 def passage_from(value: str | Mapping[str, Any] | Passage) -> Passage:
-    """Evidence given inline: its text alone, or fields named like the columns of a table of documents."""
+    """Its text alone, or fields named like the columns of a table of documents or fact-checks."""
     if isinstance(value, Passage):
         return value
     if isinstance(value, str):
         return Passage(cell_text(value))
     if not isinstance(value, Mapping):
         raise InputError(f"Evidence must be text, or an object with a 'text' field, but found {value!r:.60}.")
-    if holds_reviews(value):
-        entry, *others = review_entries(value)
-        if others or isinstance(entry, str):
-            raise InputError("A piece of evidence holds several fact-checks. List each as a piece of its own.")
-        return review_of(entry)
     # A quote from an earlier result has its review inside it.
     inner = value.get("review")
     fields = role_fields({**value, **inner} if isinstance(inner, Mapping) else value, REVIEW_ROLES)
