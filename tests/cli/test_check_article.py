@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 import veracity
 from tests.cli.command import EXAMPLES
 from veracity.cli.main import app
+from veracity.verify.checker import Checker
 
 ARTICLE, LIBRARY = EXAMPLES / "article.md", EXAMPLES / "library"
 
@@ -75,3 +76,28 @@ def test_an_article_with_nothing_to_check_says_so_unless_all_is_asked(note, tmp_
 )
 def test_options_that_do_not_fit_are_refused(arguments, message):
     assert message in str(check(*arguments).exception)
+
+
+def test_a_stopped_run_resumes(tmp_path, monkeypatch):
+    note, out, real, batches = tmp_path / "note.txt", tmp_path / "out.jsonl", Checker.check, []
+    note.write_text(" ".join(f"The mill had {count} floors." for count in range(2, 36)))
+
+    def stop_once(self, claims):
+        batches.append(len(claims))
+        if len(batches) == 2:
+            raise KeyboardInterrupt
+        return real(self, claims)
+
+    monkeypatch.setattr(Checker, "check", stop_once)
+    given = ("--article", note, "--evidence", LIBRARY, "--all", "--out", out)
+    assert (check(*given).exit_code, out.exists()) == (130, False)
+    assert "Resuming: 32 rows" in check(*given).stderr
+    assert (batches, len(out.read_text().splitlines())) == ([32, 2, 2], 34)
+    assert set(tmp_path.iterdir()) == {note, out}
+
+
+def test_failed_rows_are_not_counted_as_claim_reviews(tmp_path):
+    claims, out = tmp_path / "claims.csv", tmp_path / "out.jsonld"
+    claims.write_text("id,claim\n1,The mill has two floors.\n2,\n")
+    published = ("--publisher", "Example Desk", "--review-url", "https://desk.example/{id}")
+    assert "Wrote 1 row to" in check("--input", claims, "--evidence", LIBRARY, "--out", out, *published).stderr

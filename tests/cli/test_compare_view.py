@@ -1,5 +1,6 @@
 import io
 import re
+from dataclasses import replace
 
 import lxml.html
 from hypothesis import given
@@ -106,3 +107,18 @@ def test_a_sheet_has_the_findings_in_words():
         f"1. Incorrect quantities: “9”. Source: “{QUOTE}”",
         "2. Fabrication: “floors”. The source has nothing on this.",
     ]
+
+
+def test_a_finding_is_said_once_and_a_caveat_stays():
+    why = "The source has “4” here, not “9”."
+    row = view(PAIR, replace(flaw(PAIR, "9", QUOTE, "4"), explanation=why))
+    text = shown(row | {"explanation": f"{why} Other findings: 1. Page 2 was not read."})
+    assert (text.count("“9”"), "Page 2 was not read." in text, "Other findings" in text) == (1, True, False)
+    assert page(row).xpath("//li")[0].text_content().count("9”") == 1
+    assert not page(row).xpath("//li//q")
+    assert "nothing on this" not in shown(view(PAIR, flaw(PAIR, "9", kind=Error.FABRICATION)))
+
+
+def test_right_to_left_words_in_an_explanation_keep_to_themselves():
+    row = view(PAIR) | {"explanation": "The source has “<b>40 مليون” here, not “90 مليون”."}
+    assert page(row).xpath("//article/p/bdi/text()") == ["<b>40 مليون", "90 مليون"]

@@ -16,6 +16,7 @@ FLAG = typer.Option(metavar="LABELS", help="The labels that mean risk, if their 
 WITHIN = typer.Option(metavar="TIME", help="Use only the replies that came this soon, as 15m or 2h.")
 FIRST = typer.Option(metavar="N", help="Use only the first N replies and shares.")
 PRECISION = typer.Option(metavar="SHARE", help="Flag so that this share of flags is right on held-out posts, as 0.9.")
+OUT = typer.Option(metavar="FILE", help="Write .jsonl, .csv, .xlsx, .parquet or .html. Resumes if stopped.")
 
 # Control codes, marks that reorder the text around them, and halves of surrogate pairs, which cannot be written.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -62,7 +63,8 @@ def finish(summary: "Summary", out: Path | None, name_failure: bool = True) -> N
     """Says how a job over rows ended, and exits with 1 if any failed."""
     total = summary.done + summary.failed
     if out:
-        print(f"Wrote {total:,} row{'s' * (total != 1)} to {printable(str(out))}.", file=sys.stderr)
+        written = summary.done if out.suffix.lower() == ".jsonld" else total  # a failed row has no ClaimReview
+        print(f"Wrote {written:,} row{'s' * (written != 1)} to {printable(str(out))}.", file=sys.stderr)
     if first := summary.first_failure:
         if name_failure:
             report = f"{summary.failed:,} of {total:,} failed. The first was {first.id}: {first.failure}"

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from veracity.cli.common import column_option, finish, named_columns
+from veracity.cli.common import OUT, column_option, finish, named_columns
 from veracity.records.errors import InputError
 from veracity.records.rows import Failure, Row, to_row
 from veracity.records.summaries import Pair
@@ -26,10 +26,7 @@ def compare(
     input_file: Annotated[
         Path | None, typer.Option("--input", metavar="FILE", help="A table with a source and a summary in each row.")
     ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write .jsonl, .csv, .xlsx, .parquet or .html. Resumes if stopped."),
-    ] = None,
+    out: Annotated[Path | None, OUT] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
     model: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A model that train fitted to your labelled summaries.")

@@ -64,7 +64,8 @@ def show_comparison(console: Console, row: Row, named: bool = False) -> None:
     heading += Text(f"  {percent(row['confidence'])} confidence")
     if named:
         heading += plain(f"  {row['id']}", "dim")
-    parts: list[RenderableType] = [heading, plain(row["explanation"]), Text(), *_texts(row, width)]
+    remark = _beyond_findings(row)
+    parts: list[RenderableType] = [heading, *[plain(remark)] * bool(remark), Text(), *_texts(row, width)]
     for number, flaw in numbered(row):
         parts += [Text(), hanging(Text(f"{number}."), _finding(flaw))]
     if row["prompts"]:
@@ -95,6 +96,9 @@ def comparisons_html(rows: Iterable[Row]) -> Iterator[str]:
         kind_of=_kind_of,
         hypothesis=_HYPOTHESIS,
         nothing=_NOTHING,
+        says_all=_says_all,
+        unquoted=_unquoted,
+        around_quoted=re.compile("(?<=“)([^“”]*)(?=”)").split,
     )
 
 
@@ -168,4 +172,22 @@ def _finding(flaw: Row) -> Group:
         said += plain(f" where the source has “{flaw['instead']}”")
     if flaw["page"]:
         title += Text(f"  page {flaw['page']}", "dim")
-    return Group(title, said, plain(flaw["explanation"], "italic"), *[Text(_NOTHING, "dim")] * (not flaw["quote"]))
+    lines = [plain(flaw["explanation"])] if _says_all(flaw) else [said, plain(flaw["explanation"], "italic")]
+    return Group(title, *lines, *[Text(_NOTHING, "dim")] * _unquoted(flaw))
+
+
+def _unquoted(flaw: Row) -> bool:
+    """Whether the lack of a quote needs a word. A fabrication's explanation has said it."""
+    return not flaw["quote"] and flaw["kind"] != Error.FABRICATION
+
+
+def _says_all(flaw: Row) -> bool:
+    """Whether its explanation already quotes its words, and the source's in their place."""
+    return all(f"“{' '.join(text.split())}”" in flaw["explanation"] for text in (flaw["text"], flaw["instead"]) if text)
+
+
+def _beyond_findings(row: Row) -> str:
+    """What the explanation adds to the list of findings, such as that some pages were not read."""
+    rest = str(row["explanation"])
+    ends = [at + len(flaw["explanation"]) for flaw in row["findings"] if (at := rest.find(flaw["explanation"])) >= 0]
+    return re.sub(r"^ Other findings: \d+\.", "", rest[max(ends, default=0) :]).strip()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from veracity.cli.common import column_option, finish, named_columns, printable, stage_progress
+from veracity.cli.common import OUT, column_option, finish, named_columns, printable, stage_progress
 from veracity.records.errors import InputError
 
 
@@ -21,10 +21,7 @@ def match(
         list[str] | None,
         typer.Option(metavar="WHERE", help="An index, or a file or folder of fact-checks. Repeatable."),
     ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write .jsonl, .csv, .xlsx, .parquet or .html. Resumes if stopped."),
-    ] = None,
+    out: Annotated[Path | None, OUT] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
     min_score: Annotated[
         float | None, typer.Option(metavar="SHARE", help="Leave out weaker matches. 0.5 keeps only the likely ones.")

@@ -12,6 +12,7 @@ import typer
 from veracity.cli.common import (
     FIRST,
     FLAG,
+    OUT,
     PRECISION,
     WITHIN,
     column_option,
@@ -30,10 +31,7 @@ def scan(
     model_folder: Annotated[
         Path | None, typer.Option("--model", metavar="DIR", help="A folder that `train` saved.")
     ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write .jsonl, .csv, .xlsx, .parquet or .html. Resumes if stopped."),
-    ] = None,
+    out: Annotated[Path | None, OUT] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
     flag: Annotated[list[str] | None, FLAG] = None,
     precision: Annotated[float | None, PRECISION] = None,
