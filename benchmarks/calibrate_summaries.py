@@ -18,7 +18,7 @@ from sklearn.metrics import f1_score
 
 from veracity.formats.tables import read_rows
 from veracity.records.summaries import Pair
-from veracity.verify.summaries.comparer import read_pairs_once, reread
+from veracity.verify.summaries.comparer import read_pairs_once, read_widely, reread
 from veracity.verify.summaries.weighing import (
     KINDS,
     any_flaw,
@@ -116,6 +116,9 @@ def main(data):
     weights = fit_flaws(rows, {})
     report(rows, weights)
     reread([each for row in rows for each in worth_rereading(row["readings"], weights)])
+    weights = fit_flaws(rows, weights)
+    report(rows, weights)
+    read_widely([each for row in rows for each in row["readings"]])
     weights = fit_flaws(rows, weights)
     report(rows, weights)
     kinded = [row for row in rows if row.get("error") in KINDS]

@@ -17,7 +17,7 @@ from veracity.text.names import name_texts
 from veracity.text.references import stand_alone
 from veracity.text.words import terms
 
-_TOKENS = 220  # of a premise; more cost time and distract the model
+TOKENS = 220  # of a premise; more cost time and distract most models
 # Outside English, and most of all across languages, the right sentences are harder to find. In characters:
 _FOREIGN, _TRANSLATED = 1200, 3000
 _SHORTLIST = 60  # sentences by meaning, and as many by words
@@ -56,26 +56,26 @@ class LongSource:
     def lacks(self, term: str) -> bool:
         return term not in self._holders
 
-    def grounds(self, statements: Sequence[str], english: bool) -> list[Grounds]:
+    def grounds(self, statements: Sequence[str], english: bool, tokens: int = TOKENS) -> list[Grounds]:
         """`english` is whether the statements are."""
-        found = self._all_grounds(statements, english and self._english)
+        found = self._all_grounds(statements, english and self._english, tokens)
         if english and not self._english:  # of a source in two languages, the English part gets the better models
             own = [at for at, each in enumerate(found) if each.closeness >= _CLOSE and is_english(each.nearest.text)]
-            for at, grounds in zip(own, self._all_grounds([statements[at] for at in own], True), strict=True):
+            for at, grounds in zip(own, self._all_grounds([statements[at] for at in own], True, tokens), strict=True):
                 found[at] = grounds
         return found
 
-    def _all_grounds(self, statements: Sequence[str], english: bool) -> list[Grounds]:
+    def _all_grounds(self, statements: Sequence[str], english: bool, tokens: int) -> list[Grounds]:
         if not statements:
             return []
         if english not in self._vectors:
             self._vectors[english] = vectors([each.span.text for each in self.sentences], english)
         return [
-            self._grounds(statement, self._vectors[english] @ vector, english)
+            self._grounds(statement, self._vectors[english] @ vector, english, tokens)
             for statement, vector in zip(statements, vectors(statements, english), strict=True)
         ]
 
-    def _grounds(self, statement: str, cosines: np.ndarray, english: bool) -> Grounds:
+    def _grounds(self, statement: str, cosines: np.ndarray, english: bool, tokens: int) -> Grounds:
         asked = set(terms(statement))
         by_words = np.zeros(len(cosines))
         for term in asked & self._holders.keys():
@@ -84,7 +84,7 @@ class LongSource:
         selector = Selector(statement, {self.sentences[at]: float(cosines[at]) for at in shortlist})
         ranked = sorted(selector.similarity, key=selector.relevance, reverse=True)
         if english:
-            chosen = selector.choose(ranked, _TOKENS)
+            chosen = selector.choose(ranked, tokens)
         else:
             room = _FOREIGN if selector.coverage(ranked) > 0.3 else _TRANSLATED
             chosen = ranked[: 1 + int(np.searchsorted(np.cumsum([len(each.span.text) for each in ranked]), room))]

@@ -12,6 +12,7 @@ from veracity.models.windows import windows
 
 QUICK = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 CAREFUL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+STRICT = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"  # doubts much, but is slow to take a changed word for a synonym
 MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 _LABELS = ("entailment", "contradiction", "neutral")
@@ -20,7 +21,11 @@ _LABELS = ("entailment", "contradiction", "neutral")
 class Entailment:
     def __init__(self, name: str) -> None:
         self._network = Network(name)
-        self._columns = [self._network.config["label2id"][label] for label in _LABELS]
+        # A model with two classes only says whether it is entailed, and the rest counts as neither.
+        numbers = self._network.config["label2id"]
+        self._meanings = np.zeros((len(numbers), len(_LABELS)), np.float32)
+        for label, number in numbers.items():
+            self._meanings[number, _LABELS.index("neutral" if label == "not_entailment" else label)] = 1
         self.version = model_version(name)
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
@@ -32,7 +37,7 @@ class Entailment:
         inputs, owners = windows(self._network.tokenizer, list(distinct), "context first")
         found = np.full((len(distinct), 3), np.inf, np.float32)
         for owner, chances in zip(
-            owners, self._network.logits(inputs).softmax(1)[:, self._columns].numpy(), strict=True
+            owners, self._network.logits(inputs).softmax(1).numpy() @ self._meanings, strict=True
         ):
             if chances[2] < found[owner, 2]:
                 found[owner] = chances

@@ -8,8 +8,8 @@ import numpy as np
 
 from veracity.detect.reasons import shorten
 from veracity.measure.scores import Floats
-from veracity.models.entailment import CAREFUL, MULTILINGUAL, QUICK
-from veracity.models.hub import model_version
+from veracity.models.entailment import CAREFUL, MULTILINGUAL, QUICK, STRICT
+from veracity.models.hub import downloaded_models
 from veracity.models.language import LanguageModel
 from veracity.records.errors import InputError
 from veracity.records.rows import Failure
@@ -45,10 +45,20 @@ def reread(readings: Sequence[Reading]) -> None:
         reading.second = opinion
 
 
+def read_widely(readings: Sequence[Reading]) -> None:
+    brief = [each for each in readings if each.wide_premise]
+    for reading, opinion in zip(brief, opinions(STRICT, brief, wide=True), strict=True):
+        reading.wide = opinion
+
+
 def read_fully(pairs: Sequence[Pair]) -> list[list[Reading] | Failure]:
-    """A quick model reads every statement, and a careful one those that could change the result."""
+    """A quick model reads every statement, and a careful one those that could change the result.
+
+    A brief summary leaves time for a third opinion.
+    """
     found = read_pairs_once(pairs)
     reread([each for one in found if isinstance(one, list) for each in worth_rereading(one, shipped())])
+    read_widely([each for one in found if isinstance(one, list) for each in one])
     return found
 
 
@@ -57,7 +67,7 @@ class Comparer:
         self._llm, self._trained = llm, trained
 
     def versions(self) -> set[str]:
-        return {model_version(QUICK)}
+        return downloaded_models((QUICK, CAREFUL, STRICT, MULTILINGUAL))
 
     def compare(self, pairs: Sequence[Pair]) -> list[Comparison | Failure]:
         found = read_fully(pairs)
@@ -91,7 +101,9 @@ class Comparer:
         )
 
     def _versions(self, readings: Sequence[Reading]) -> dict[str, str]:
-        models = dict.fromkeys(opinion.model for each in readings for opinion in (each.first, each.second) if opinion)
+        models = dict.fromkeys(
+            opinion.model for each in readings for opinion in (each.first, each.second, each.wide) if opinion
+        )
         versions = {"veracity": version("veracity"), "judge": ", ".join(models)}
         if self._llm and any(each.note for each in readings):
             versions["llm"] = self._llm.version

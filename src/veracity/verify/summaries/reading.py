@@ -15,6 +15,7 @@ from veracity.verify.summaries.details import Details, Mismatch
 from veracity.verify.summaries.statements import Statement, statements
 
 LONGEST_SOURCE, LONGEST_SUMMARY = 5_000_000, 200_000  # characters
+_BRIEF, _WIDE = 2, 450  # statements, and tokens of their premises
 _LEAST = 1e-4
 
 
@@ -33,8 +34,10 @@ class Reading:
     grounds: Grounds
     mismatches: list[Mismatch]
     novelty: float  # the share of its words that the source lacks; 0 outside English
+    wide_premise: str | None = None  # in a brief summary, where one sentence draws on much of the source
     first: Opinion | None = None
     second: Opinion | None = None
+    wide: Opinion | None = None
     advice: float = 0  # a language model's, in log-odds of a flaw
     note: str = ""
 
@@ -58,14 +61,19 @@ def open_pair(pair: Pair) -> list[Reading]:
         own = terms(each.text) if grounds.english else []
         inside = [one for one in mismatches if each.start <= one.start < each.end]
         readings.append(Reading(each, grounds, inside, sum(map(source.lacks, own)) / max(len(own), 1)))
+    if len(said) <= _BRIEF and (english := [each for each in readings if each.grounds.english]):
+        wider = source.grounds([each.statement.text for each in english], True, _WIDE)
+        for reading, grounds in zip(english, wider, strict=True):
+            reading.wide_premise = grounds.premise
     return readings
 
 
-def opinions(model: str, readings: Sequence[Reading]) -> list[Opinion]:
+def opinions(model: str, readings: Sequence[Reading], wide: bool = False) -> list[Opinion]:
     if not readings:
         return []
     reader = entailment(model)
-    chances = reader.read([(each.grounds.premise, each.statement.text) for each in readings]).tolist()
+    pairs = [((wide and each.wide_premise) or each.grounds.premise, each.statement.text) for each in readings]
+    chances = reader.read(pairs).tolist()
     return [Opinion(-_log_odds(yes), _log_odds(no), reader.version) for yes, no, _ in chances]
 
 

@@ -46,6 +46,8 @@ def flaw_terms(readings: Sequence[Reading]) -> list[Terms]:
         else:
             own |= {"read": 1, "distance": distance, "doubt": first.doubt}
             own |= {"contradiction": max(first.contradiction, _NO_CONTRADICTION)}
+        if reading.wide:
+            own |= {"wide": 1, "wide doubt": reading.wide.doubt}
         found.append(own)
     return found
 
@@ -78,10 +80,9 @@ def kind_terms(readings: Sequence[Reading]) -> list[dict[Error, Terms]]:
         opinion = reading.second or reading.first
         assert opinion
         contradiction = 1 / (1 + math.exp(-opinion.contradiction))
-        named = bool(names(reading.statement.text))
         own: dict[Error, Terms] = {
             Error.FABRICATION: {"novelty": reading.novelty, "all novelty": novelty, "silence": 1 - contradiction},
-            Error.FALSE_ATTRIBUTION: {"bias": 1, "any new_name": overall["new_name"], "named": named},
+            Error.FALSE_ATTRIBUTION: {"bias": 1, "any new_name": overall["new_name"]},
             Error.INCORRECT_QUANTITIES: {"bias": 1},
             Error.MISREPRESENTATION: {"bias": 1, "all novelty": novelty, "all slant": overall["slant"]},
         }
@@ -90,6 +91,10 @@ def kind_terms(readings: Sequence[Reading]) -> list[dict[Error, Terms]]:
         suspect = any(RULES[each.rule] is Error.INCORRECT_QUANTITIES for each in reading.mismatches)
         if not (suspect or (contradiction > 0.5 and find_quantities(reading.statement.text))):
             del own[Error.INCORRECT_QUANTITIES]
+        # With no suspect name, roles can only have been swapped between two.
+        suspect = any(map(reading.strength, ("other_name", "other_speaker", "new_name")))
+        if reading.grounds.english and not suspect and len(names(reading.statement.text, openers=True)) < 2:
+            del own[Error.FALSE_ATTRIBUTION]
         found.append({kind: {f"{kind}: {name}": value for name, value in each.items()} for kind, each in own.items()})
     return found
 
