@@ -2,12 +2,13 @@ import json
 import random
 from dataclasses import replace
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import veracity
-from tests.llm_readers import cue_reader, examples_in, listed, post_in, weighted
+from tests.llm_readers import cue_reader, example_reader, examples_in, listed, post_in, weighted
 from tests.llm_server import llm_server  # noqa: F401
 from tests.posts import CUES, made_up, right
 from veracity import Failure, Prompting
@@ -251,6 +252,13 @@ def test_a_saved_model_sends_posts_to_another_machine_only_when_told(server, tmp
     with pytest.raises(InputError, match=r"would send your posts to https://llm\.invalid/v1"):
         veracity.load_model(tmp_path)
     assert right(veracity.scan(NEW, veracity.load_model(tmp_path, llm_url=server.url)), NEW) == 1
+
+
+def test_a_detector_saved_in_format_1_still_opens(server):
+    server.script = example_reader
+    model, new = veracity.load_model(Path(__file__).with_name("saved"), server.url), made_up(1, fake=5, real=5)
+    assert right(veracity.scan(new, model), new) >= 0.8
+    assert len(examples_in(server.requests[-1])) == 12
 
 
 def test_only_the_most_doubtful_posts_go_to_the_language_model(server):

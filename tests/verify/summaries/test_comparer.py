@@ -1,4 +1,5 @@
 import random
+from pathlib import Path
 
 import pytest
 
@@ -153,6 +154,12 @@ def test_training_fits_a_teams_own_labels(tmp_path):
     assert [bool(each.findings) for each in found] == [row["error"] != "none" for row in new]
     with pytest.raises(InputError, match="compare --model"):
         veracity.scan(["a post"], tmp_path)
+
+
+def test_a_model_saved_in_format_1_still_opens():
+    new = list(labelled(1, 2))
+    found = veracity.compare_many(new, model=Path(__file__).with_name("saved"))
+    assert [each.error for each in found] == [row["error"] for row in new]
 
 
 def test_the_papers_classifiers_learn_from_the_two_texts(tmp_path):

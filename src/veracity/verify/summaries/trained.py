@@ -12,7 +12,7 @@ import numpy as np
 from veracity.detect.card import as_summaries
 from veracity.detect.folder import load_model
 from veracity.detect.methods import METHODS
-from veracity.detect.model import LONGEST_POST, Model
+from veracity.detect.model import Model
 from veracity.detect.protocol import Progress
 from veracity.detect.settings import Settings
 from veracity.detect.training import label_counts
@@ -84,8 +84,6 @@ def as_lesson(labelled: LabelledPairs, settings: Settings, progress: Progress) -
 
 
 def _joined(pair: Pair) -> Post:
-    if len(pair.summary) + len(pair.source) >= LONGEST_POST:
-        return Post(pair.id, pair.summary)
     return Post(pair.id, f"{pair.summary}\n{pair.source}")
 
 
