@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.text import Text
 
-from veracity.cli.check_view import CLOSED_BOOK, LABELS, WEB_LINK, origin, rated, show_check
-from veracity.cli.rendering import page, percent, plain
+from veracity.cli.check_view import LABELS, macro_values, show_check
+from veracity.cli.rendering import page, plain
 from veracity.records.rows import Row
 from veracity.verify.articles.records import ArticleReport
 
@@ -45,14 +45,8 @@ def article_html(report: ArticleReport) -> Iterator[str]:
         summary=summary_line(report),
         place=_place,
         was_changed=_was_changed,
-        # For the macros of checks.html.
-        rows=(),
-        labels=LABELS,
-        closed_book=CLOSED_BOOK,
-        percent=percent,
-        origin=origin,
-        rated=rated,
-        is_web_link=WEB_LINK.fullmatch,
+        rows=(),  # of checks.html, whose macros it imports
+        **macro_values(),
     )
 
 

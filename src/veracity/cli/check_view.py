@@ -62,17 +62,24 @@ def show_check(console: Console, row: Row) -> None:
     console.print(Group(*parts, Text()))
 
 
+def macro_values() -> dict[str, object]:
+    """What the macros of checks.html need, in any page that uses them."""
+    return {
+        "labels": LABELS,
+        "closed_book": CLOSED_BOOK,
+        "percent": percent,
+        "origin": origin,
+        "rated": rated,
+        "is_web_link": WEB_LINK.fullmatch,
+    }
+
+
 def checks_html(rows: Iterable[Row]) -> Iterator[str]:
     return page(
         "checks.html",
         rows=rows,
-        labels=LABELS,
+        **macro_values(),
         step_kinds=_STEP_KINDS,
-        closed_book=CLOSED_BOOK,
-        percent=percent,
-        origin=origin,
-        rated=rated,
-        is_web_link=WEB_LINK.fullmatch,
         shown_steps=_shown_steps,
         loose_notes=_loose_notes,
         loose_quotes=_loose_quotes,

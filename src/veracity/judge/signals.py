@@ -59,7 +59,7 @@ def signals(case: Case) -> Signals:
     supporter, refuter = max(alone, key=lambda each: each.support), max(alone, key=lambda each: each.refutation)
     leans: dict[int | None, list[float]] = {}
     for reading in alone:
-        leans.setdefault(reading.voice, []).append(_log_odds(reading.support) - _log_odds(reading.refutation))
+        leans.setdefault(reading.voice, []).append(log_odds(reading.support) - log_odds(reading.refutation))
 
     claimed = terms(case.statement)
     text = selector.premise(sorted(case.consulted, key=selector.relevance, reverse=True)[:_COMPARED])
@@ -69,16 +69,16 @@ def signals(case: Case) -> Signals:
     brief = _clip((9 - len(set(claimed))) / 5)
     square = _clip((min(selector.coverage(each.sentences) for each in (supporter, refuter)) - 0.4) / 0.3)
     return Signals(
-        support=_log_odds(max(reading.support for reading in readings)),
-        refutation=_log_odds(max(reading.refutation for reading in readings)),
-        main_support=_log_odds(readings[0].support),
-        main_refutation=_log_odds(readings[0].refutation),
+        support=log_odds(max(reading.support for reading in readings)),
+        refutation=log_odds(max(reading.refutation for reading in readings)),
+        main_support=log_odds(readings[0].support),
+        main_refutation=log_odds(readings[0].refutation),
         lean=fmean(map(fmean, leans.values())),
         best_lean=max(map(max, leans.values())),
         several=len(readings) > 1,
-        assent=_log_odds(supporter.support),
-        dissent=_log_odds(refuter.refutation),
-        clash=max(brief, square) * max(0, _log_odds(min(supporter.support, refuter.refutation))),
+        assent=log_odds(supporter.support),
+        dissent=log_odds(refuter.refutation),
+        clash=max(brief, square) * max(0, log_odds(min(supporter.support, refuter.refutation))),
         similarity=selector.closest(sentence for reading in readings for sentence in reading.sentences),
         phrases=len(pairs.intersection(pairwise(terms(text)))) / max(len(pairs), 1),
         one_source=max(map(selector.coverage, _by_document(case.consulted))) / (selector.coverage(case.consulted) or 1),
@@ -96,7 +96,7 @@ def _by_document(sentences: list[Sentence]) -> Iterable[list[Sentence]]:
     return documents.values()
 
 
-def _log_odds(probability: float) -> float:
+def log_odds(probability: float) -> float:
     probability = min(max(probability, LEAST), 1 - LEAST)
     return math.log(probability / (1 - probability))
 

@@ -1,9 +1,9 @@
 """A language model's second opinion on the statements that stay in doubt."""
 
-import math
 from collections.abc import Sequence
 
 from veracity.detect.prompting.phrases import quoted
+from veracity.judge.signals import log_odds
 from veracity.models.language import LanguageModel, Prompt
 from veracity.records.errors import ReplyError
 from veracity.verify.summaries.reading import Reading
@@ -30,5 +30,5 @@ def advise(llm: LanguageModel, readings: Sequence[Reading]) -> None:
             reading.note = f"The language model gave no second opinion: {reply}"
         else:
             no = min(max(reply[1], 1 - _SUREST), _SUREST)
-            reading.advice = math.log(no / (1 - no))
+            reading.advice = log_odds(no)
             reading.note = f"The language model {'agrees' if no > 0.5 else 'disagrees'}."

@@ -1,11 +1,11 @@
 """All that is seen of a summary beside its source, before any of it is weighed."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from veracity.judge.long_source import Grounds, LongSource
+from veracity.judge.signals import log_odds
 from veracity.models.entailment import entailment
 from veracity.records.errors import InputError
 from veracity.records.summaries import Pair
@@ -16,7 +16,6 @@ from veracity.verify.summaries.statements import Statement, statements
 
 LONGEST_SOURCE, LONGEST_SUMMARY = 5_000_000, 200_000  # characters
 _BRIEF, _WIDE = 2, 450  # statements, and tokens of their premises
-_LEAST = 1e-4
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +51,6 @@ def open_pair(pair: Pair) -> list[Reading]:
             raise InputError(f"The {name} has {len(text):,} characters, and the limit is {limit:,}.")
     if not (said := statements(pair.summary)):
         raise InputError("The summary has no statement in it.")
-    if not words(pair.source):
-        raise InputError("The source has no text.")
     source, details = _opened(pair.source)
     mismatches = details.mismatches(pair.summary)
     readings = []
@@ -74,14 +71,11 @@ def opinions(model: str, readings: Sequence[Reading], wide: bool = False) -> lis
     reader = entailment(model)
     pairs = [((wide and each.wide_premise) or each.grounds.premise, each.statement.text) for each in readings]
     chances = reader.read(pairs).tolist()
-    return [Opinion(-_log_odds(yes), _log_odds(no), reader.version) for yes, no, _ in chances]
+    return [Opinion(-log_odds(yes), log_odds(no), reader.version) for yes, no, _ in chances]
 
 
 @lru_cache(maxsize=4)  # a source often has several summaries in a row
 def _opened(source: str) -> tuple[LongSource, Details]:
+    if not words(source):
+        raise InputError("The source has no text.")
     return LongSource(source), Details(source)
-
-
-def _log_odds(probability: float) -> float:
-    probability = min(max(probability, _LEAST), 1 - _LEAST)
-    return math.log(probability / (1 - probability))
